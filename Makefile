@@ -1,0 +1,59 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.DEFAULT_GOAL := help
+.PHONY: help run test bench lint lint-tools lint-rust lint-lua lint-shell lint-python
+# Two installs at once would fight over the package manager's lock.
+.NOTPARALLEL:
+
+# nginx lives here, off a normal user's PATH.
+export PATH := $(PATH):/usr/sbin
+
+VENV := target/lint
+PRELUDE := lua/src/prelude.lua
+REDIS_SCRIPTS := $(filter-out $(PRELUDE),$(wildcard lua/src/*.lua))
+SHELL_SCRIPTS := .ci/run $(wildcard scripts/*) benches/peer/redis benches/peer/start
+PYTHON_SCRIPTS := benches/peer/paths
+
+help: ## List these targets; each installs what it needs
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' Makefile
+
+run: ## Build Flashgate and start the demo on loopback
+	@scripts/install build run
+	exec cargo run --release --locked --bin flashgate -- demo
+
+test: ## Run every test
+	@scripts/install build test
+	cargo test --workspace --locked
+
+bench: ## Measure Flashgate beside nginx with Lua; options go in ARGS="..."
+	@scripts/install build run bench
+	cargo bench --locked --bench side_by_side -- $(ARGS)
+
+lint: lint-rust lint-lua lint-shell lint-python ## Check the Rust, Lua, shell and Python
+
+lint-tools:
+	@scripts/install build lint
+
+lint-rust: lint-tools
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+
+# A script is checked as Redis runs it, after the prelude, whose locals it need not all use (211, 231
+# and 241). awk turns a line of the joined text back into a line of one of the two files.
+lint-lua: lint-tools
+	@status=0; for script in $(REDIS_SCRIPTS); do \
+	    echo "luacheck $$script"; \
+	    { echo '-- luacheck: push ignore 211 231 241'; cat $(PRELUDE); echo '-- luacheck: pop'; cat $$script; } \
+	    | luacheck --formatter plain --codes --filename $$script - \
+	    | awk -F : -v OFS=: -v offset=$$(($$(wc -l <$(PRELUDE)) + 2)) \
+	        '{ if ($$2 > offset) $$2 -= offset; else { $$1 = "$(PRELUDE)"; $$2 -= 1 } print }' \
+	    || status=1; \
+	done; exit $$status
+	luacheck --quiet --codes benches
+
+lint-shell: lint-tools
+	shellcheck $(SHELL_SCRIPTS)
+
+lint-python: lint-tools
+	$(VENV)/bin/ruff check --no-cache $(PYTHON_SCRIPTS)
+	$(VENV)/bin/mypy --strict --cache-dir $(VENV)/cache $(PYTHON_SCRIPTS)
