@@ -246,8 +246,8 @@ mod tests {
         assert_eq!(counts.len(), LENGTH * glyphs::alphabet().len());
         let expected = (texts * LENGTH) as f64 / counts.len() as f64;
         let chi_squared: f64 = counts.values().map(|n| (n - expected).powi(2) / expected).sum();
-        // The 99.9th percentile for 102 degrees of freedom.
-        assert!(chi_squared < 152.0, "{chi_squared}");
+        // The 99.9th percentile for 96 degrees of freedom.
+        assert!(chi_squared < 145.0, "{chi_squared}");
     }
 
     #[test]
@@ -255,7 +255,7 @@ mod tests {
         let reach = TEXT_PEN_RADIUS + 1.0;
         let inside = |value: f32, side: usize| (reach..side as f32 - reach).contains(&value);
         for seed in secrets(500) {
-            for text in [&text(&seed), "MMMMMM"] {
+            for text in [&text(&seed), "HHHHHHHH"] {
                 for Point { x, y } in points(&lettering(text, &mut StdRng::from_seed(seed))) {
                     assert!(inside(x, WIDTH) && inside(y, HEIGHT), "{text} reaches ({x}, {y})");
                 }
