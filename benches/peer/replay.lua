@@ -9,6 +9,7 @@ local SIGINT = 2
 local thread, paths, head, tail, probed
 local sent, answered = 0, 0
 -- Global, because done() runs in another Lua state and can fetch only globals.
+-- luacheck: globals statuses ran_out
 statuses, ran_out = {}, false
 
 function setup(only) thread = only end
