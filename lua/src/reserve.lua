@@ -1,0 +1,63 @@
+-- Takes stock for a batch of purchases and queues the winners.
+-- ARGV    the workers' channel, the offer, the least revision of its terms, buyers..., claims...
+-- Result  nil if the offer is not ready, else a reading and one letter a claim:
+--         Accepted, Repeat, Limit reached, eXcluded for lapses, Wait, or Declined, for which the
+--         reading has the reason. A claim of no units only asks whether it is a repeat.
+local MOST_CLAIMS = 500
+
+local state = load()
+if not state or state.terms.revision < tonumber(ARGV[3]) then
+    redis.call("PUBLISH", ARGV[1], ARGV[2])
+    return nil
+end
+local terms, left, open = state.terms, state.left, phase(state) == "open"
+
+-- What stands in the way of a buyer who has bought here before.
+local function objection(claims, quantity)
+    local lapses, waiting = 0, false
+    for at = 0, #claims - 1, CLAIM do
+        local mark, _, _, units, time = struct.unpack(">Bc12BI4I6", claims, at + 1)
+        if mark == LIVE then quantity = quantity + units end
+        if mark == LAPSED then lapses = lapses + 1 end
+        waiting = waiting or (mark ~= LIVE and now < time)
+    end
+    if lapses >= terms.max_lapses then return "X" end
+    if quantity > terms.per_buyer or #claims >= MOST_CLAIMS * CLAIM then return "L" end
+    if waiting then return "W" end
+end
+
+local count, known = batch(4)
+local outcomes, fields, buyers, won, wins = {}, {}, {}, {}, 0
+for index = 1, count do
+    local buyer, claim = ARGV[3 + index], ARGV[3 + count + index]
+    local slot, quantity = struct.unpack(">BI4", claim, SLOT)
+    local claims, outcome = known[buyer]
+    if claims and locate(claims, claim) then
+        outcome = "R"
+    elseif not open or quantity == 0 then
+        outcome = "D"
+    elseif claims then
+        outcome = objection(claims, quantity)
+    elseif quantity > terms.per_buyer then
+        outcome = "L"
+    end
+    if not outcome and quantity <= left[slot + 1] then
+        outcome, wins = "A", wins + 1
+        left[slot + 1] = left[slot + 1] - quantity
+        claims = claims and claims .. claim or claim
+        known[buyer], buyers[wins], won[wins] = claims, buyer, claim
+        fields[2 * wins - 1], fields[2 * wins] = buyer, claims
+    end
+    outcomes[index] = outcome or "D"
+end
+
+if wins > 0 then
+    local claims = table.concat(won)
+    state.orders = state.orders + wins
+    enqueue(state, "orders", claims, table.concat(buyers, "\n"))
+    redis.call("HSET", BUYERS, unpack(fields))
+    redis.call("RPUSH", WINNERS, state.hash .. claims)
+    save(state)
+    redis.call("PUBLISH", ARGV[1], ARGV[2])
+end
+return { reading(state), table.concat(outcomes) }
