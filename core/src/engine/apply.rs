@@ -1,0 +1,185 @@
+//! The operator's changes to offers.
+
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Engine;
+use crate::{
+    Error, Invalid, OfferId, Result,
+    ledger::Editor,
+    offer::{Difference, Offer, Sale, Slot, Status},
+    stock::{Configured, Terms},
+};
+
+/// What `apply` did to one offer, or would do.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Applied {
+    pub id: OfferId,
+    pub created: bool,
+    pub differences: Vec<Difference>,
+    /// The change is saved, but Redis has yet to hear of it. A worker will tell it.
+    pub pending: bool,
+}
+
+/// An offer whose stock is to fall somewhere.
+struct Lowering {
+    index: usize,
+    before: Offer,
+    after: Offer,
+}
+
+impl Engine {
+    /// Creates or updates all of the offers or none. Offers that are not named stay as they are.
+    pub async fn apply(
+        &self,
+        sales: Vec<Sale>,
+        dry_run: bool,
+        now: Timestamp,
+    ) -> Result<Vec<Applied>> {
+        Sale::check_all(&sales)?;
+        let mut editor = self.ledger.editor().await?;
+        let existing = editor.edit(sales.iter().map(|sale| &sale.id).collect()).await?;
+
+        let (mut report, mut changed, mut lowerings) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, sale) in sales.into_iter().enumerate() {
+            let before = existing.get(&sale.id).map(|stored| &stored.offer);
+            let after = Offer::define(sale, before)
+                .map_err(|fault| fault.under(&format!("sale[{index}]")))?;
+            let differences =
+                before.map_or(Vec::new(), |old| Difference::between(&old.sale, &after.sale));
+            report.push(Applied {
+                id: after.id().clone(),
+                created: before.is_none(),
+                differences,
+                pending: false,
+            });
+            if let Some(before) = before
+                && before.stock().iter().zip(after.stock()).any(|(&old, new)| new < old)
+            {
+                lowerings.push(Lowering { index, before: before.clone(), after: after.clone() });
+            }
+            if before != Some(&after) {
+                changed.push(after);
+            }
+        }
+        for lowering in &lowerings {
+            self.check_lowering(&mut editor, lowering).await?;
+        }
+        if dry_run || changed.is_empty() {
+            return Ok(report);
+        }
+
+        if let Err(refusal) = self.lower_and_commit(editor, &lowerings, &mut changed).await {
+            for lowering in &lowerings {
+                self.publish(lowering.before.id(), now).await;
+            }
+            return Err(refusal);
+        }
+        let ids = Vec::from_iter(changed.iter().map(|offer| offer.id().clone()));
+        let mut published = stream::iter(ids)
+            .map(|id| async move { (self.publish(&id, now).await, id) })
+            .buffer_unordered(8);
+        while let Some((done, id)) = published.next().await {
+            if !done {
+                report.iter_mut().filter(|each| each.id == id).for_each(|each| each.pending = true);
+            }
+        }
+        Ok(report)
+    }
+
+    /// Looks in both stores, so that a dry run foresees a refusal and a real one seldom has to undo.
+    async fn check_lowering(&self, editor: &mut Editor, lowering: &Lowering) -> Result<()> {
+        let Lowering { before, after, .. } = lowering;
+        let tallies = editor.tallies(before).await?;
+        let reading = self.stock.read(before).await?;
+        for (slot, (tally, stock)) in (0..=Slot::MAX).zip(tallies.0.iter().zip(after.stock())) {
+            let in_redis = reading.terms.stock[usize::from(slot)] - reading.available(slot);
+            let taken = tally.taken().max(in_redis.into());
+            if i64::from(stock) < taken {
+                return Err(lowering.refusal(slot, taken));
+            }
+        }
+        Ok(())
+    }
+
+    /// Stock falls in Redis first and rises there last, so Redis never sells what the ledger lacks.
+    async fn lower_and_commit(
+        &self,
+        editor: Editor,
+        lowerings: &[Lowering],
+        changed: &mut [Offer],
+    ) -> Result<()> {
+        for lowering in lowerings {
+            let (id, mut terms) = (lowering.before.id(), Terms::from(&lowering.before));
+            terms
+                .stock
+                .iter_mut()
+                .zip(lowering.after.stock())
+                .for_each(|(old, new)| *old = new.min(*old));
+            match self.stock.configure(id, &terms).await? {
+                Configured::Done => {}
+                Configured::Outdated => return Err(Error::NotReady(id.clone())),
+                Configured::Short { slot, taken } => return Err(lowering.refusal(slot, taken)),
+            }
+        }
+        editor.commit(changed).await
+    }
+
+    /// Pauses, resumes or closes an offer.
+    pub async fn set_status(&self, id: &OfferId, status: Status, now: Timestamp) -> Result<()> {
+        let mut editor = self.ledger.editor().await?;
+        let stored = editor.edit(vec![id]).await?.remove(id);
+        let offer = stored.ok_or_else(|| Error::NotFound(format!("offer {id}")))?.offer;
+        if offer.status == status {
+            return Ok(());
+        }
+        if offer.status == Status::Closed {
+            return Err(Error::WrongState(format!("offer {id} is closed, and closing is final")));
+        }
+        editor.commit(&mut [Offer { status, ..offer }]).await?;
+        self.publish(id, now).await;
+        Ok(())
+    }
+
+    /// Gives Redis the ledger's terms now rather than when a worker comes by. Returns whether it did.
+    async fn publish(&self, id: &OfferId, now: Timestamp) -> bool {
+        for _ in 0..20 {
+            let outcome = match self.send_terms(id).await {
+                Ok(configured) => return configured == Configured::Done,
+                Err(Error::NotReady(_)) => self.rebuild(id, None, now).await,
+                Err(error) => Err(error),
+            };
+            match outcome {
+                Ok(()) => return true,
+                Err(Error::NotReady(_)) => tokio::time::sleep(Duration::from_millis(50)).await,
+                Err(error) => {
+                    tracing::debug!(offer = %id, %error, "left the new terms to a worker");
+                    break;
+                }
+            }
+        }
+        false
+    }
+}
+
+impl Lowering {
+    fn refusal(&self, slot: Slot, taken: i64) -> Error {
+        let (variant, sale) = (&self.before.slots[usize::from(slot)], &self.after.sale);
+        let position = sale.variants.iter().position(|each| Some(&each.id) == variant.as_ref());
+        let key = match position {
+            Some(position) => format!("variants[{position}].stock"),
+            None if sale.variants.is_empty() => "stock".into(),
+            None => "variants".into(),
+        };
+        let of = variant.as_ref().map_or(String::new(), |variant| format!(" variant {variant}"));
+        let stock = self.after.stock()[usize::from(slot)];
+        let message = format!(
+            "{}{of} cannot go down to {stock}: {taken} are held, paid or withdrawn",
+            sale.id
+        );
+        Invalid::new(key, message).under(&format!("sale[{}]", self.index)).into()
+    }
+}

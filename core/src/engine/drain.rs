@@ -1,0 +1,98 @@
+//! Bringing one offer's Redis and ledger into step: orders flow one way, terms the other.
+
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use prometheus::{
+    Histogram, IntCounter, exponential_buckets, register_histogram, register_int_counter,
+};
+
+use super::Engine;
+use crate::{
+    Error, OfferId, Result,
+    ledger::Stored,
+    stock::{Configured, Cursor, Entry, Reading, Terms},
+};
+
+/// About how many orders share a transaction when there are many to record.
+const ORDERS_PER_COMMIT: i64 = 16_384;
+const MOST_ENTRIES: i64 = 2048;
+
+static BATCH_SIZE: LazyLock<Histogram> = LazyLock::new(|| {
+    let buckets = exponential_buckets(1.0, 4.0, 9).expect("rising buckets");
+    register_histogram!("flashgate_record_batch_size", "Orders recorded per transaction.", buckets)
+        .expect("a unique name")
+});
+static REJECTED: LazyLock<IntCounter> = LazyLock::new(|| {
+    register_int_counter!(
+        "flashgate_rejected_orders_total",
+        "Orders that Redis took and the ledger refused."
+    )
+    .expect("a unique name")
+});
+
+pub(crate) fn register_metrics() {
+    LazyLock::force(&BATCH_SIZE);
+    LazyLock::force(&REJECTED);
+    LazyLock::force(&super::rebuild::REBUILDS);
+}
+
+impl Engine {
+    /// Does the next thing that the offer needs. Returns whether it is worth calling again at once.
+    pub async fn drain(&self, id: &OfferId, now: Timestamp) -> Result<bool> {
+        let Stored { offer, cursor } = self.ledger.stored(id).await?;
+        let reading = match self.stock.trim(id, &cursor).await {
+            Err(Error::NotReady(_)) => return self.rebuild(id, None, now).await.map(|()| true),
+            reading => reading?,
+        };
+        if reading.terms != Terms::from(&offer) && self.send_terms(id).await? != Configured::Done {
+            return self.rebuild(id, Some(reading.epoch), now).await.map(|()| true);
+        }
+        if reading.head() == cursor {
+            return Ok(false);
+        }
+
+        let entries =
+            self.stock.entries(id, cursor.seq, entries_per_commit(&reading, &cursor)).await?;
+        if let Some(next) = cursor.advance(&entries).filter(|_| reading.epoch == cursor.epoch) {
+            self.record(id, (&cursor, &next), &entries, now).await?;
+        } else if self.ledger.stored(id).await?.cursor == cursor {
+            // Had another worker moved on and trimmed, the gap would have been its doing.
+            self.rebuild(id, Some(reading.epoch), now).await?;
+        }
+        Ok(true)
+    }
+
+    /// Under the offer's lock, so as not to undo the lowering of stock by an `apply` under way.
+    pub(super) async fn send_terms(&self, id: &OfferId) -> Result<Configured> {
+        let mut editor = self.ledger.editor().await?;
+        let Stored { offer, .. } = editor.lock(id).await?;
+        self.stock.configure(id, &Terms::from(&offer)).await
+    }
+
+    /// Returns whether the cursor was still where it was expected.
+    pub(super) async fn record(
+        &self,
+        id: &OfferId,
+        cursors: (&Cursor, &Cursor),
+        entries: &[Entry],
+        now: Timestamp,
+    ) -> Result<bool> {
+        let Some(recorded) = self.ledger.record(id, cursors, entries, now).await? else {
+            return Ok(false);
+        };
+        if recorded.orders > 0 {
+            BATCH_SIZE.observe(recorded.orders as f64);
+        }
+        if recorded.rejected > 0 {
+            REJECTED.inc_by(recorded.rejected as u64);
+            tracing::error!(offer = %id, orders = recorded.rejected, "Redis miscounted; orders were rejected");
+        }
+        Ok(true)
+    }
+}
+
+fn entries_per_commit(reading: &Reading, cursor: &Cursor) -> i64 {
+    let waiting = reading.seq - cursor.seq;
+    (ORDERS_PER_COMMIT * waiting / reading.queued().max(1)).clamp(1, MOST_ENTRIES)
+}

@@ -1,0 +1,27 @@
+//! Whatever needs both Redis and the ledger. Any node may call any of it, at the same time.
+
+mod apply;
+mod audit;
+mod drain;
+mod orders;
+mod rebuild;
+mod summary;
+
+pub use apply::Applied;
+pub use audit::{Audit, Finding, Promise};
+pub(crate) use drain::register_metrics;
+pub use summary::{Summary, VariantSummary};
+
+use crate::{Result, ledger::Ledger, stock::Stock};
+
+#[derive(Clone)]
+pub struct Engine {
+    pub ledger: Ledger,
+    pub stock: Stock,
+}
+
+impl Engine {
+    pub fn new(ledger: Ledger, redis_url: &str) -> Result<Self> {
+        Ok(Self { stock: Stock::new(redis_url, ledger.installation())?, ledger })
+    }
+}

@@ -1,0 +1,171 @@
+//! What buyers, the shop and the clock do to orders.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
+
+use jiff::Timestamp;
+
+use super::Engine;
+use crate::{
+    BuyerId, Error, Label, OfferId, OrderId, Result, Serial,
+    ledger::{Page, Stored},
+    offer::Offer,
+    order::{Order, Step},
+    payment::{Notice, Receipt},
+    stock::{Claim, MAX_BATCH},
+};
+
+const HOLDS_PER_COMMIT: u32 = 4096;
+
+impl Engine {
+    /// One of the buyer's own orders, recorded or still queued.
+    pub async fn order_of(
+        &self,
+        buyer: &BuyerId,
+        offer: &Offer,
+        serial: Serial,
+    ) -> Result<Option<Order>> {
+        let id = OrderId { serial, offer: offer.id().clone() };
+        if let Some(order) = self.ledger.order(&id).await? {
+            return Ok(Some(order).filter(|order| order.buyer == *buyer));
+        }
+        Ok(self.live_claims(buyer, offer).await?.into_iter().find(|order| order.id == id))
+    }
+
+    /// The buyer's orders, newest first, with those still queued for any of `unrecorded`.
+    pub async fn orders_of(
+        &self,
+        buyer: &BuyerId,
+        unrecorded: &[&Offer],
+        before: Option<Serial>,
+        limit: u32,
+    ) -> Result<Page<Order>> {
+        let before = before.unwrap_or(Serial([u8::MAX; 12]));
+        // Redis first: an order that is recorded in between then shows as recorded.
+        let mut orders = BTreeMap::new();
+        for offer in unrecorded {
+            let queued = self.live_claims(buyer, offer).await?;
+            orders.extend(queued.into_iter().map(|order| (order.id.serial, order)));
+        }
+        let recorded = self.ledger.orders_of(buyer, before, limit + 1).await?;
+        orders.extend(recorded.into_iter().map(|order| (order.id.serial, order)));
+        orders.split_off(&before);
+        let newest_first = orders.into_values().rev().collect();
+        Ok(Page::of(newest_first, limit as usize, |order| order.id.to_string()))
+    }
+
+    async fn live_claims(&self, buyer: &BuyerId, offer: &Offer) -> Result<Vec<Order>> {
+        let claims = self.stock.claims(offer.id(), &[buyer]).await?.concat();
+        let live = claims.iter().filter(|claim| claim.is_live());
+        Ok(live.filter_map(|claim| claim.queued(offer, buyer, offer.sale.price)).collect())
+    }
+
+    /// Any recorded order, waiting a moment for one that may be queued.
+    pub async fn order(&self, id: &OrderId) -> Result<Order> {
+        let find =
+            || async { self.ledger.order(id).await?.ok_or(Error::NotFound(format!("order {id}"))) };
+        self.once_recorded(std::slice::from_ref(id), find).await
+    }
+
+    pub async fn pay(&self, notice: Notice, actor: &Label, now: Timestamp) -> Result<Receipt> {
+        let notice = notice.checked()?;
+        let pay = || self.ledger.pay(notice.clone(), actor.to_string(), now);
+        self.once_recorded(&notice.order_ids, pay).await
+    }
+
+    /// An operator's or the shop's change to an order.
+    pub async fn step(
+        &self,
+        id: &OrderId,
+        step: Step,
+        actor: &Label,
+        now: Timestamp,
+    ) -> Result<Order> {
+        self.take_step(id, step, None, actor, now).await
+    }
+
+    pub async fn cancel_own(&self, id: &OrderId, buyer: &BuyerId, now: Timestamp) -> Result<Order> {
+        self.take_step(id, Step::Cancel, Some(buyer), "buyer", now).await
+    }
+
+    async fn take_step(
+        &self,
+        id: &OrderId,
+        step: Step,
+        owner: Option<&BuyerId>,
+        actor: &str,
+        now: Timestamp,
+    ) -> Result<Order> {
+        let take =
+            || self.ledger.step(id.clone(), step.clone(), owner.cloned(), (actor.into(), now));
+        let order = self.once_recorded(std::slice::from_ref(id), take).await?;
+        if order.ended_at.map(Timestamp::as_millisecond) == Some(now.as_millisecond()) {
+            // The outbox would do this soon, but a buyer who cancels to buy again does not wait.
+            let release = self.release(&id.offer, std::slice::from_ref(&order));
+            let _ = tokio::time::timeout(Duration::from_millis(250), release).await;
+        }
+        Ok(order)
+    }
+
+    /// An order that the ledger lacks is only known to be missing once the queue has been recorded.
+    async fn once_recorded<T, F>(&self, ids: &[OrderId], attempt: impl Fn() -> F) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        match attempt().await {
+            Err(Error::NotFound(_)) => {}
+            outcome => return outcome,
+        }
+        for offer in BTreeSet::from_iter(ids.iter().map(|id| &id.offer)) {
+            let offer = self.ledger.stored(offer).await?.offer;
+            self.await_recording(&offer).await?;
+        }
+        attempt().await
+    }
+
+    async fn await_recording(&self, offer: &Offer) -> Result<()> {
+        let mut reading = self.stock.read(offer).await?;
+        let goal = reading.orders;
+        for pause in (0..10).map(|doublings| Duration::from_millis(1 << doublings)) {
+            if reading.recorded >= goal {
+                return Ok(());
+            }
+            tokio::time::sleep(pause).await;
+            reading = self.stock.read(offer).await?;
+        }
+        Err(Error::StillQueued)
+    }
+
+    async fn release(&self, id: &OfferId, orders: &[Order]) -> Result<()> {
+        let Stored { offer, .. } = self.ledger.stored(id).await?;
+        let batch =
+            orders.iter().map(|order| Claim::of(&offer, order)).collect::<Result<Vec<_>>>()?;
+        self.stock.release(id, &batch).await
+    }
+
+    /// Ends some of the holds whose time is up. Returns whether there may be more.
+    pub async fn expire(&self, now: Timestamp) -> Result<bool> {
+        Ok(self.ledger.expire(now, HOLDS_PER_COMMIT).await? == HOLDS_PER_COMMIT as usize)
+    }
+
+    /// Sends some of the outbox to Redis. Returns whether there may be more.
+    pub async fn send_releases(&self, now: Timestamp) -> Result<bool> {
+        let mut due = self.ledger.due_releases(now, HOLDS_PER_COMMIT).await?;
+        due.sort_by(|a, b| a.id.offer.cmp(&b.id.offer));
+        for orders in due.chunk_by(|a, b| a.id.offer == b.id.offer) {
+            let id = &orders[0].id.offer;
+            for batch in orders.chunks(MAX_BATCH) {
+                match self.release(id, batch).await {
+                    // The rebuild that this offer awaits must not hold up the others.
+                    Err(Error::NotReady(_)) => break,
+                    outcome => outcome?,
+                }
+            }
+            let serials = Vec::from_iter(orders.iter().map(|order| order.id.serial));
+            self.ledger.postpone_releases(id, &serials, now).await?;
+        }
+        Ok(due.len() == HOLDS_PER_COMMIT as usize)
+    }
+}

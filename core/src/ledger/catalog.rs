@@ -1,0 +1,155 @@
+//! What every node keeps a copy of: the offers and the blocked buyers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sqlx::{Any, AnyConnection, Transaction};
+
+use super::{
+    Ledger, Tallies,
+    sql::{self, Row},
+    tallies,
+};
+use crate::{BuyerId, Error, Invalid, OfferId, Result, offer::Offer, stock::Cursor};
+
+const MAX_OFFERS: i64 = 100_000;
+const MAX_BLOCKED: i64 = 1_000_000;
+
+pub(crate) struct Stored {
+    pub offer: Offer,
+    pub cursor: Cursor,
+}
+
+/// Everything that changed after some revision, up to and perhaps beyond this one.
+#[derive(Debug, Default)]
+pub struct Changes {
+    pub revision: i64,
+    pub offers: Vec<Offer>,
+    pub blocks: Vec<(BuyerId, bool)>,
+}
+
+const SELECT: &str = "SELECT definition, epoch, seq, hash FROM offers";
+
+fn stored(row: &mut Row) -> Result<Stored> {
+    let offer = serde_json::from_str(&row.text::<String>()?).map_err(Error::ledger)?;
+    Ok(Stored {
+        offer,
+        cursor: Cursor { epoch: row.number()?, seq: row.number()?, hash: row.text()? },
+    })
+}
+
+fn missing(id: &OfferId) -> Error {
+    Error::NotFound(format!("offer {id}"))
+}
+
+/// Locks those of the offers that exist.
+pub(super) async fn lock_all<'a>(
+    tx: &mut AnyConnection,
+    ids: impl IntoIterator<Item = &'a OfferId>,
+) -> Result<BTreeMap<OfferId, Stored>> {
+    let ids = Vec::from_iter(BTreeSet::from_iter(ids));
+    let select = format!("{SELECT} WHERE id IN (?) ORDER BY id {{locked}}");
+    let mut offers = BTreeMap::new();
+    for ids in sql::chunks(&ids) {
+        let found = sql::fetch(tx, &select, &[&ids], stored).await?;
+        offers.extend(found.into_iter().map(|stored| (stored.offer.id().clone(), stored)));
+    }
+    Ok(offers)
+}
+
+pub(super) async fn lock(tx: &mut AnyConnection, id: &OfferId) -> Result<Stored> {
+    lock_all(tx, [id]).await?.remove(id).ok_or_else(|| missing(id))
+}
+
+/// The lock on the counter makes revisions commit in order, so a reader can miss none.
+async fn next_revision(tx: &mut AnyConnection) -> Result<i64> {
+    let bump = "UPDATE installation SET revision = revision + 1 RETURNING revision";
+    Ok(sql::fetch(tx, bump, &[], Row::number).await?[0])
+}
+
+async fn count(tx: &mut AnyConnection, select: &str) -> Result<i64> {
+    Ok(sql::fetch(tx, select, &[], Row::number).await?[0])
+}
+
+/// A transaction that holds offers still, and may redefine them. Dropping it changes nothing.
+pub(crate) struct Editor {
+    pub(super) tx: Transaction<'static, Any>,
+    revision: Option<i64>,
+}
+
+impl Editor {
+    pub async fn lock(&mut self, id: &OfferId) -> Result<Stored> {
+        lock(&mut self.tx, id).await
+    }
+
+    /// Locks the offers for redefinition, and with them every other change to the catalog.
+    pub async fn edit(&mut self, ids: Vec<&OfferId>) -> Result<BTreeMap<OfferId, Stored>> {
+        self.revision = Some(next_revision(&mut self.tx).await?);
+        lock_all(&mut self.tx, ids).await
+    }
+
+    pub async fn tallies(&mut self, offer: &Offer) -> Result<Tallies> {
+        tallies::read(&mut self.tx, offer).await
+    }
+
+    pub async fn commit(mut self, offers: &mut [Offer]) -> Result<()> {
+        let revision = self.revision.expect("offers are locked for editing before they are saved");
+        let upsert =
+            "INSERT INTO offers (id, revision, definition) VALUES (?, ?, ?) ON CONFLICT (id)
+            DO UPDATE SET revision = excluded.revision, definition = excluded.definition";
+        for offer in offers {
+            offer.revision = revision;
+            let definition = serde_json::to_string(offer).map_err(Error::ledger)?;
+            sql::run(&mut self.tx, upsert, &[offer.id(), &revision, &definition]).await?;
+        }
+        let offers = count(&mut self.tx, "SELECT COUNT(*) FROM offers").await?;
+        let too_many = format!("an installation has at most {MAX_OFFERS} offers");
+        Invalid::unless(offers <= MAX_OFFERS, "sale", too_many)?;
+        Ok(self.tx.commit().await?)
+    }
+}
+
+impl Ledger {
+    pub(crate) async fn editor(&self) -> Result<Editor> {
+        Ok(Editor { tx: self.writers.begin().await?, revision: None })
+    }
+
+    pub(crate) async fn stored(&self, id: &OfferId) -> Result<Stored> {
+        let select = format!("{SELECT} WHERE id = ?");
+        let mut found = sql::fetch(&mut *self.reader().await?, &select, &[id], stored).await?;
+        found.pop().ok_or_else(|| missing(id))
+    }
+
+    pub async fn offer_ids(&self, after: &str, limit: u32) -> Result<Vec<OfferId>> {
+        let select = "SELECT id FROM offers WHERE id > ? ORDER BY id LIMIT ?";
+        sql::fetch(&mut *self.reader().await?, select, &[&after, &limit], Row::text).await
+    }
+
+    pub async fn changes_after(&self, known: i64) -> Result<Changes> {
+        let db = &mut *self.reader().await?;
+        let revision = count(db, "SELECT revision FROM installation").await?;
+        if revision == known {
+            return Ok(Changes { revision, ..Changes::default() });
+        }
+        let select = format!("{SELECT} WHERE revision > ?");
+        let offers = sql::fetch(db, &select, &[&known], |row| Ok(stored(row)?.offer)).await?;
+        let select = "SELECT buyer, blocked FROM blocks WHERE revision > ?";
+        let block = |row: &mut Row| Ok((row.text()?, row.number::<i64>()? == 1));
+        Ok(Changes { revision, offers, blocks: sql::fetch(db, select, &[&known], block).await? })
+    }
+
+    pub async fn set_blocked(&self, buyers: &[BuyerId], blocked: bool) -> Result<()> {
+        let mut tx = self.writers.begin().await?;
+        let revision = next_revision(&mut tx).await?;
+        let buyers = Vec::from_iter(BTreeSet::from_iter(buyers));
+        let upsert = "INSERT INTO blocks SELECT column1, ?, ? FROM (VALUES ?) AS v WHERE true
+            ON CONFLICT (buyer) DO UPDATE SET blocked = excluded.blocked, revision = excluded.revision";
+        for buyers in sql::chunks(&buyers) {
+            let rows = sql::Rows(buyers, |buyer, row| row.tuple(&[buyer]));
+            sql::run(&mut tx, upsert, &[&blocked, &revision, &rows]).await?;
+        }
+        let total = count(&mut tx, "SELECT COUNT(*) FROM blocks WHERE blocked = 1").await?;
+        let too_many = format!("at most {MAX_BLOCKED} buyers can be blocked");
+        Invalid::unless(total <= MAX_BLOCKED, "buyers", too_many)?;
+        Ok(tx.commit().await?)
+    }
+}

@@ -1,0 +1,93 @@
+//! SQL: the truth about offers, orders and payments.
+//!
+//! A transaction that changes an offer's orders first locks that offer's row, and takes several
+//! such locks in the order of their ids. Whatever it then reads stays true until it commits.
+
+mod catalog;
+mod checks;
+mod dialect;
+mod funnel;
+mod group;
+mod orders;
+mod payments;
+mod record;
+mod releases;
+mod schema;
+mod sql;
+mod steps;
+mod tallies;
+
+pub use catalog::Changes;
+pub(crate) use catalog::{Editor, Stored};
+use dialect::Dialect;
+pub use funnel::{Count, Second};
+pub use orders::Filter;
+pub use schema::Installation;
+use serde::{Deserialize, Serialize};
+use sqlx::{Any, AnyPool, Transaction, pool::PoolConnection};
+pub(crate) use tallies::Tallies;
+
+use crate::Result;
+
+/// Part of a list. `next`, given back as `after`, gets the rest.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    pub next: Option<String>,
+}
+
+impl<T> Page<T> {
+    /// From a fetch of up to `limit + 1` items, the extra one showing that there are more.
+    pub fn of(mut items: Vec<T>, limit: usize, key: impl Fn(&T) -> String) -> Self {
+        let more = items.len() > limit;
+        items.truncate(limit);
+        Self { next: items.last().filter(|_| more).map(key), items }
+    }
+
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
+        Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
+    }
+}
+
+#[derive(Clone)]
+pub struct Ledger {
+    installation: Installation,
+    readers: AnyPool,
+    writers: Writers,
+    group: group::Sender,
+}
+
+#[derive(Clone)]
+struct Writers(AnyPool, Dialect);
+
+impl Writers {
+    async fn begin(&self) -> Result<Transaction<'static, Any>> {
+        Ok(self.0.begin_with(self.1.begin()).await?)
+    }
+}
+
+impl Ledger {
+    /// Connects, and creates or upgrades the tables.
+    pub async fn open(url: &str) -> Result<Self> {
+        let dialect = Dialect::of_url(url)?;
+        let (readers, writers) = dialect.pools(url)?;
+        let writers = Writers(writers, dialect);
+        let mut tx = writers.begin().await?;
+        let installation = schema::migrate(&mut tx).await?;
+        tx.commit().await?;
+        Ok(Self { installation, readers, group: group::spawn(writers.clone()), writers })
+    }
+
+    pub fn installation(&self) -> Installation {
+        self.installation
+    }
+
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writers.0.close().await;
+    }
+
+    async fn reader(&self) -> Result<PoolConnection<Any>> {
+        Ok(self.readers.acquire().await?)
+    }
+}

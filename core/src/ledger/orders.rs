@@ -1,0 +1,117 @@
+//! Reading orders.
+
+use serde::Deserialize;
+use sqlx::AnyConnection;
+
+use super::{
+    Ledger, Page,
+    sql::{self, Param, Row},
+};
+use crate::{
+    BuyerId, OfferId, OrderId, Result, Serial,
+    money::Money,
+    order::{Event, Order, State},
+};
+
+pub(super) const SELECT: &str = "SELECT serial, offer, buyer, variant, quantity, amount_minor,
+    currency, state, created_at, pay_by, paid_at, ended_at, payment, withdrawn FROM orders";
+
+pub(super) fn order(row: &mut Row) -> Result<Order> {
+    Ok(Order {
+        id: OrderId { serial: row.text()?, offer: row.text()? },
+        buyer: row.text()?,
+        variant: row.optional_text()?,
+        quantity: row.number()?,
+        amount: Money { amount_minor: row.number()?, currency: row.text()? },
+        state: row.text()?,
+        created_at: row.time()?,
+        pay_by: row.optional_time()?,
+        paid_at: row.optional_time()?,
+        ended_at: row.optional_time()?,
+        payment: row.optional_text()?,
+        withdrawn: row.number::<i64>()? == 1,
+    })
+}
+
+pub(super) async fn find(db: &mut AnyConnection, id: &OrderId) -> Result<Option<Order>> {
+    Ok(find_all(db, &id.offer, &[id.serial]).await?.pop())
+}
+
+pub(super) async fn find_all(
+    db: &mut AnyConnection,
+    offer: &OfferId,
+    serials: &[Serial],
+) -> Result<Vec<Order>> {
+    let select = format!("{SELECT} WHERE offer = ? AND serial IN (?)");
+    let mut orders = Vec::new();
+    for serials in sql::chunks(serials) {
+        orders.extend(sql::fetch(db, &select, &[offer, &serials], order).await?);
+    }
+    Ok(orders)
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Filter {
+    pub offer: Option<OfferId>,
+    pub buyer: Option<BuyerId>,
+    pub state: Option<State>,
+    pub after: Option<OrderId>,
+}
+
+impl Ledger {
+    pub async fn order(&self, id: &OrderId) -> Result<Option<Order>> {
+        find(&mut *self.reader().await?, id).await
+    }
+
+    /// Offer by offer, oldest first.
+    pub async fn orders(&self, filter: &Filter, limit: u32) -> Result<Page<Order>> {
+        let mut select = format!("{SELECT} WHERE true");
+        let mut params: Vec<&dyn Param> = Vec::new();
+        let state = filter.state.map(<&str>::from);
+        if let Some(offer) = &filter.offer {
+            select += " AND offer = ?";
+            params.push(offer);
+        }
+        if let Some(buyer) = &filter.buyer {
+            select += " AND buyer = ?";
+            params.push(buyer);
+        }
+        if let Some(state) = &state {
+            select += " AND state = ?";
+            params.push(state);
+        }
+        if let Some(after) = &filter.after {
+            if filter.offer.is_some() {
+                select += " AND serial > ?";
+            } else {
+                select += " AND (offer, serial) > (?, ?)";
+                params.push(&after.offer);
+            }
+            params.push(&after.serial);
+        }
+        select += " ORDER BY offer, serial LIMIT ? + 1";
+        params.push(&limit);
+        let orders = sql::fetch(&mut *self.reader().await?, &select, &params, order).await?;
+        Ok(Page::of(orders, limit as usize, |order| order.id.to_string()))
+    }
+
+    /// Newest first.
+    pub(crate) async fn orders_of(
+        &self,
+        buyer: &BuyerId,
+        before: Serial,
+        limit: u32,
+    ) -> Result<Vec<Order>> {
+        let select =
+            format!("{SELECT} WHERE buyer = ? AND serial < ? ORDER BY serial DESC LIMIT ?");
+        sql::fetch(&mut *self.reader().await?, &select, &[buyer, &before, &limit], order).await
+    }
+
+    pub async fn events(&self, id: &OrderId) -> Result<Vec<Event>> {
+        let select =
+            "SELECT name, at, actor FROM events WHERE offer = ? AND serial = ? ORDER BY at";
+        let event =
+            |row: &mut Row| Ok(Event { name: row.text()?, at: row.time()?, actor: row.text()? });
+        sql::fetch(&mut *self.reader().await?, select, &[&id.offer, &id.serial], event).await
+    }
+}

@@ -1,0 +1,232 @@
+//! Payments, and the refunds that are due when one buys nothing.
+
+use jiff::Timestamp;
+use sqlx::AnyConnection;
+
+use super::{
+    Ledger, Page,
+    group::Offers,
+    orders,
+    sql::{self, Row},
+    steps,
+};
+use crate::{
+    Error, Label, OrderId, Result, Serial,
+    money::Money,
+    order::{Order, State, Step},
+    payment::{Notice, Reason, Receipt, RefundDue, RefundState},
+};
+
+const SELECT_REFUNDS: &str =
+    "SELECT id, reference, order_ids, amount_minor, currency, reason, state,
+    created_at, closed_at, closed_by FROM refunds_due";
+
+fn refund(row: &mut Row) -> Result<RefundDue> {
+    Ok(RefundDue {
+        id: row.text()?,
+        reference: row.text()?,
+        order_ids: order_ids(row)?,
+        amount: money(row)?,
+        reason: row.text()?,
+        state: row.text()?,
+        created_at: row.time()?,
+        closed_at: row.optional_time()?,
+        closed_by: row.optional_text()?,
+    })
+}
+
+fn money(row: &mut Row) -> Result<Money> {
+    Ok(Money { amount_minor: row.number()?, currency: row.text()? })
+}
+
+fn order_ids(row: &mut Row) -> Result<Vec<OrderId>> {
+    row.text::<String>()?.split(' ').map(|id| id.parse().map_err(Error::ledger)).collect()
+}
+
+fn joined(ids: &[OrderId]) -> String {
+    Vec::from_iter(ids.iter().map(OrderId::to_string)).join(" ")
+}
+
+/// One notice, on its way through a transaction that has its offers locked.
+struct Settlement<'a> {
+    tx: &'a mut AnyConnection,
+    notice: &'a Notice,
+    actor: &'a str,
+    now: Timestamp,
+}
+
+impl Settlement<'_> {
+    async fn run(mut self, offers: &Offers) -> Result<Receipt> {
+        let Notice { order_ids, reference, .. } = self.notice;
+        let mut orders = Vec::new();
+        for id in order_ids {
+            orders.push(orders::find(self.tx, id).await?.ok_or_else(|| steps::missing(id))?);
+        }
+        if !self.is_repeat().await? {
+            self.check_amount(&orders).await?;
+            self.keep().await?;
+            let pay = Step::Pay { reference: reference.clone() };
+            for order in &mut orders {
+                self.settle(order, &pay, offers).await?;
+            }
+        }
+        orders.retain(|order| order.payment.as_ref() == Some(reference));
+        let mut refunds_due = self.refunds().await?;
+        refunds_due.retain(|refund| refund.reason != Reason::AmountMismatch);
+        let paid = orders.into_iter().map(|order| order.id).collect();
+        Ok(Receipt { reference: reference.clone(), paid, refunds_due })
+    }
+
+    async fn is_repeat(&mut self) -> Result<bool> {
+        let reference = &self.notice.reference;
+        let select = "SELECT order_ids, amount_minor, currency FROM payments WHERE reference = ?";
+        let read = |row: &mut Row| Ok((order_ids(row)?, money(row)?));
+        match sql::fetch(self.tx, select, &[reference], read).await?.pop() {
+            None => Ok(false),
+            Some((ids, amount))
+                if ids == self.notice.order_ids && amount == self.notice.amount() =>
+            {
+                Ok(true)
+            }
+            Some((ids, amount)) => Err(Error::ReferenceReused(format!(
+                "reference {reference} already names a payment of {amount} for {}",
+                joined(&ids)
+            ))),
+        }
+    }
+
+    /// A wrong amount is money to give back, until a later notice with its reference corrects it.
+    async fn check_amount(&mut self, orders: &[Order]) -> Result<()> {
+        let (Notice { order_ids, reference, .. }, amount) = (self.notice, self.notice.amount());
+        let cost = Money::sum(orders.iter().map(|order| order.amount));
+        let mismatch = (cost != Some(amount)).then(|| {
+            let cost = cost.map_or("amounts in several currencies".into(), |cost| cost.to_string());
+            Error::AmountMismatch(format!(
+                "{amount} was paid for orders that cost {cost}; it is recorded as a refund due"
+            ))
+        });
+
+        let earlier = self.refunds().await?;
+        let seen = earlier.iter().any(|each| each.order_ids == *order_ids && each.amount == amount);
+        if !(seen && mismatch.is_some()) {
+            if earlier.iter().any(|each| each.state == RefundState::Settled) {
+                let message = format!("the payment with reference {reference} has been given back");
+                return Err(Error::ReferenceReused(message));
+            }
+            for each in earlier.iter().filter(|each| each.state == RefundState::Due) {
+                close(self.tx, each.id, RefundState::Corrected, self.actor, self.now).await?;
+            }
+            if mismatch.is_some() {
+                self.owe(order_ids, amount, Reason::AmountMismatch).await?;
+            }
+        }
+        mismatch.map_or(Ok(()), Err)
+    }
+
+    async fn keep(&mut self) -> Result<()> {
+        let Notice { order_ids, reference, amount_minor, currency, method } = self.notice;
+        let (ids, currency, method) = (joined(order_ids), currency.code(), method.as_deref());
+        let insert = "INSERT INTO payments VALUES (?, ?, ?, ?, ?, ?, ?)";
+        let params: sql::Params =
+            &[reference, &ids, amount_minor, &currency, &method, &self.now, &self.actor];
+        sql::run(self.tx, insert, params).await.map(drop)
+    }
+
+    async fn settle(&mut self, order: &mut Order, pay: &Step, offers: &Offers) -> Result<()> {
+        if order.state == State::AwaitingPayment {
+            let (offer, one) = (&offers[&order.id.offer].offer, std::slice::from_ref(order));
+            *order = steps::take(self.tx, offer, one, (pay, self.actor, self.now)).await?.remove(0);
+        } else if order.amount.amount_minor > 0 {
+            let reason =
+                if order.paid_at.is_some() { Reason::AlreadyPaid } else { Reason::TooLate };
+            self.owe(std::slice::from_ref(&order.id), order.amount, reason).await?;
+        }
+        Ok(())
+    }
+
+    async fn owe(&mut self, ids: &[OrderId], amount: Money, reason: Reason) -> Result<()> {
+        let insert = "INSERT INTO refunds_due VALUES (?, ?, ?, ?, ?, ?, 'due', ?, NULL, NULL)";
+        let (id, ids, reference) = (Serial::mint(self.now), joined(ids), &self.notice.reference);
+        let (currency, reason) = (amount.currency.code(), <&str>::from(reason));
+        let params: sql::Params =
+            &[&id, reference, &ids, &amount.amount_minor, &currency, &reason, &self.now];
+        sql::run(self.tx, insert, params).await.map(drop)
+    }
+
+    async fn refunds(&mut self) -> Result<Vec<RefundDue>> {
+        let select = format!("{SELECT_REFUNDS} WHERE reference = ? ORDER BY id {{locked}}");
+        sql::fetch(self.tx, &select, &[&self.notice.reference], refund).await
+    }
+}
+
+async fn close(
+    tx: &mut AnyConnection,
+    id: Serial,
+    how: RefundState,
+    actor: &str,
+    now: Timestamp,
+) -> Result<()> {
+    let update = "UPDATE refunds_due SET state = ?, closed_at = ?, closed_by = ? WHERE id = ? AND state = 'due'";
+    sql::run(tx, update, &[&<&str>::from(how), &now, &actor, &id]).await.map(drop)
+}
+
+impl Ledger {
+    pub(crate) async fn pay(
+        &self,
+        notice: Notice,
+        actor: String,
+        now: Timestamp,
+    ) -> Result<Receipt> {
+        let offers = notice.order_ids.iter().map(|id| id.offer.clone()).collect();
+        self.in_group(offers, move |tx, offers| {
+            Box::pin(async move {
+                Settlement { tx, notice: &notice, actor: &actor, now }.run(offers).await
+            })
+        })
+        .await
+    }
+
+    /// Oldest first. With `all`, those that are no longer due as well.
+    pub async fn refunds_due(
+        &self,
+        all: bool,
+        after: Serial,
+        limit: u32,
+    ) -> Result<Page<RefundDue>> {
+        let select = format!(
+            "{SELECT_REFUNDS} WHERE id > ? AND (state = 'due' OR ? = 1) ORDER BY id LIMIT ? + 1"
+        );
+        let refunds =
+            sql::fetch(&mut *self.reader().await?, &select, &[&after, &all, &limit], refund)
+                .await?;
+        Ok(Page::of(refunds, limit as usize, |refund| refund.id.to_string()))
+    }
+
+    pub async fn count_refunds_due(&self) -> Result<i64> {
+        let select = "SELECT COUNT(*) FROM refunds_due WHERE state = 'due'";
+        Ok(sql::fetch(&mut *self.reader().await?, select, &[], Row::number).await?[0])
+    }
+
+    /// Notes that the money has been given back.
+    pub async fn settle_refund(
+        &self,
+        id: Serial,
+        actor: Label,
+        now: Timestamp,
+    ) -> Result<RefundDue> {
+        self.in_group(Vec::new(), move |tx, _| {
+            Box::pin(async move {
+                close(tx, id, RefundState::Settled, &actor, now).await?;
+                let select = format!("{SELECT_REFUNDS} WHERE id = ?");
+                match sql::fetch(tx, &select, &[&id], refund).await?.pop() {
+                    None => Err(Error::NotFound(format!("refund due {id}"))),
+                    Some(refund) if refund.state == RefundState::Settled => Ok(refund),
+                    Some(_) => Err(Error::WrongState(format!(
+                        "refund {id} is no longer due: a later notice corrected its payment"
+                    ))),
+                }
+            })
+        })
+        .await
+    }
+}

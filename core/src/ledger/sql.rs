@@ -1,0 +1,181 @@
+//! Statements written once for both databases.
+//!
+//! In a statement, each `?` takes the next parameter, and `{name}` is a phrase of the dialect.
+//! A value is always bound, never written into the text. Columns are text or 64-bit integers.
+
+use std::{fmt::Display, str::FromStr, time::Duration};
+
+use jiff::Timestamp;
+use sqlx::{
+    Any, AnyConnection, Arguments, AssertSqlSafe, Encode, Row as _, Type,
+    any::{AnyArguments, AnyRow},
+    query::Query,
+};
+use tokio::time::timeout;
+
+use super::dialect::Dialect;
+use crate::{BuyerId, Error, Label, OfferId, Result, Serial};
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub(super) type Params<'a> = &'a [&'a dyn Param];
+
+/// Returns the number of rows changed.
+pub(super) async fn run(db: &mut AnyConnection, sql: &str, params: Params<'_>) -> Result<u64> {
+    let query = Statement::build(Dialect::of(db), sql, params);
+    Ok(timeout(PATIENCE, query.execute(db)).await.map_err(Error::ledger)??.rows_affected())
+}
+
+pub(super) async fn fetch<T>(
+    db: &mut AnyConnection,
+    sql: &str,
+    params: Params<'_>,
+    mut read: impl FnMut(&mut Row) -> Result<T>,
+) -> Result<Vec<T>> {
+    let query = Statement::build(Dialect::of(db), sql, params);
+    let rows = timeout(PATIENCE, query.fetch_all(db)).await.map_err(Error::ledger)??;
+    rows.into_iter().map(|row| read(&mut Row { row, next: 0 })).collect()
+}
+
+/// Splits a list into lengths that are powers of two, so that few statements need preparing.
+pub(super) fn chunks<T>(mut rest: &[T]) -> impl Iterator<Item = &[T]> {
+    std::iter::from_fn(move || rest.split_off(..1 << rest.len().checked_ilog2()?.min(8)))
+}
+
+pub(super) struct Statement {
+    dialect: Dialect,
+    sql: String,
+    arguments: AnyArguments,
+}
+
+impl Statement {
+    fn build(dialect: Dialect, sql: &str, params: Params<'_>) -> Query<'static, Any, AnyArguments> {
+        let mut this = Self { dialect, sql: String::new(), arguments: AnyArguments::default() };
+        let mut params = params.iter();
+        for piece in sql.split_inclusive(['?', '}']) {
+            if let Some(text) = piece.strip_suffix('?') {
+                this.sql.push_str(text);
+                params.next().expect("a parameter for each `?`").bind(&mut this);
+            } else if let Some((text, name)) =
+                piece.strip_suffix('}').and_then(|p| p.split_once('{'))
+            {
+                this.sql.extend([text, dialect.phrase(name)]);
+            } else {
+                this.sql.push_str(piece);
+            }
+        }
+        assert!(params.next().is_none(), "a `?` for each parameter");
+        sqlx::query_with(AssertSqlSafe(this.sql), this.arguments)
+    }
+
+    fn value<'a>(&mut self, value: impl Encode<'a, Any> + Type<Any>) {
+        self.arguments.add(value).expect("text and integers always encode");
+        self.dialect.placeholder(&mut self.sql, self.arguments.len());
+    }
+
+    fn joined<T>(&mut self, items: impl IntoIterator<Item = T>, bind: impl Fn(T, &mut Self)) {
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.sql.push(',');
+            }
+            bind(item, self);
+        }
+    }
+
+    /// Writes `(a, b, …)`.
+    pub fn tuple(&mut self, values: Params<'_>) {
+        self.sql.push('(');
+        self.joined(values, |value, statement| value.bind(statement));
+        self.sql.push(')');
+    }
+}
+
+pub(super) trait Param: Sync {
+    fn bind(&self, statement: &mut Statement);
+}
+
+macro_rules! params {
+    ($($type:ty: |$value:ident| $encoded:expr,)*) => {$(
+        impl Param for $type {
+            fn bind(&self, statement: &mut Statement) {
+                let $value = self;
+                statement.value($encoded);
+            }
+        }
+    )*};
+}
+
+params! {
+    i64: |number| *number,
+    u32: |number| i64::from(*number),
+    bool: |flag| i64::from(*flag),
+    Timestamp: |at| at.as_millisecond(),
+    Option<Timestamp>: |at| at.map(Timestamp::as_millisecond),
+    &str: |text| *text,
+    String: |text| text.as_str(),
+    Option<&str>: |text| *text,
+    Serial: |serial| serial.to_string(),
+    OfferId: |id| &**id,
+    BuyerId: |id| &**id,
+    Label: |label| &**label,
+}
+
+impl<T: Param> Param for &T {
+    fn bind(&self, statement: &mut Statement) {
+        T::bind(self, statement);
+    }
+}
+
+/// A list, for `IN (?)`.
+impl<T: Param> Param for &[T] {
+    fn bind(&self, statement: &mut Statement) {
+        statement.joined(*self, T::bind);
+    }
+}
+
+/// Rows, for `VALUES ?`. The function writes one with [`Statement::tuple`].
+pub(super) struct Rows<'a, T>(pub &'a [T], pub fn(&T, &mut Statement));
+
+impl<T: Sync> Param for Rows<'_, T> {
+    fn bind(&self, statement: &mut Statement) {
+        statement.joined(self.0, self.1);
+    }
+}
+
+/// Each call reads the next column.
+pub(super) struct Row {
+    row: AnyRow,
+    next: usize,
+}
+
+impl Row {
+    fn take<'a, T: sqlx::Decode<'a, Any>>(&'a mut self) -> Result<T> {
+        self.next += 1;
+        Ok(self.row.try_get_unchecked(self.next - 1)?)
+    }
+
+    pub fn number<T: TryFrom<i64, Error: Display>>(&mut self) -> Result<T> {
+        self.take::<i64>()?.try_into().map_err(Error::ledger)
+    }
+
+    pub fn text<T: FromStr<Err: Display>>(&mut self) -> Result<T> {
+        self.take::<&str>()?.parse().map_err(Error::ledger)
+    }
+
+    /// Empty text counts as none, which lets a key's column go without.
+    pub fn optional_text<T: FromStr<Err: Display>>(&mut self) -> Result<Option<T>> {
+        let text = self.take::<Option<&str>>()?.filter(|text| !text.is_empty());
+        text.map(str::parse).transpose().map_err(Error::ledger)
+    }
+
+    pub fn time(&mut self) -> Result<Timestamp> {
+        Timestamp::from_millisecond(self.take()?).map_err(Error::ledger)
+    }
+
+    pub fn optional_time(&mut self) -> Result<Option<Timestamp>> {
+        self.take::<Option<i64>>()?
+            .map(Timestamp::from_millisecond)
+            .transpose()
+            .map_err(Error::ledger)
+    }
+}

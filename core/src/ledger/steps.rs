@@ -1,0 +1,111 @@
+//! Moving recorded orders through their lives.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use sqlx::AnyConnection;
+
+use super::{
+    Ledger, Tallies, catalog, orders, releases,
+    sql::{self, Row, Rows},
+    tallies,
+};
+use crate::{
+    BuyerId, Error, OfferId, OrderId, Result, Serial,
+    offer::Offer,
+    order::{Order, Step},
+};
+
+/// Takes one step for orders of a locked offer, with the tallies, events and releases that follow.
+/// Returns the orders as they now are. If the step is refused for any, nothing is written.
+pub(super) async fn take(
+    tx: &mut AnyConnection,
+    offer: &Offer,
+    orders: &[Order],
+    (step, actor, now): (&Step, &str, Timestamp),
+) -> Result<Vec<Order>> {
+    let results = orders.iter().map(|order| order.after(step, now)).collect::<Result<Vec<_>>>()?;
+    let moved =
+        Vec::from_iter(orders.iter().zip(&results).filter(|(before, after)| before != after));
+    let Some(&(before, after)) = moved.first() else { return Ok(results) };
+
+    let mut changes = Tallies::empty(offer);
+    for (before, after) in &moved {
+        changes.add(offer, after, after.tally() - before.tally())?;
+    }
+    // One step changes every order alike. Only an extension sets `pay_by`, and only of one order.
+    let update = "UPDATE orders SET state = ?, pay_by = COALESCE(?, pay_by), ended_at = ?,
+            paid_at = COALESCE(paid_at, ?), payment = COALESCE(payment, ?), withdrawn = ?
+        WHERE offer = ? AND serial IN (?) AND state = ?";
+    let announce = "INSERT INTO events SELECT ?, column1, ?, ?, ? FROM (VALUES ?) AS v";
+    let (id, from, to) = (offer.id(), <&str>::from(before.state), <&str>::from(after.state));
+    let pay_by = after.pay_by.filter(|_| after.pay_by != before.pay_by);
+    let Order { ended_at, paid_at, withdrawn, .. } = after;
+    let payment = after.payment.as_deref();
+    let serials = Vec::from_iter(moved.iter().map(|(order, _)| order.id.serial));
+    for serials in sql::chunks(&serials) {
+        let params: sql::Params =
+            &[&to, &pay_by, ended_at, paid_at, &payment, withdrawn, id, &serials, &from];
+        if sql::run(tx, update, params).await? != serials.len() as u64 {
+            return Err(Error::ledger(format!("orders of {id} changed without its lock")));
+        }
+        let rows = Rows(serials, |serial, row| row.tuple(&[serial]));
+        sql::run(tx, announce, &[id, &step.event(), &now, &actor, &rows]).await?;
+    }
+    tallies::add(tx, offer, &changes).await?;
+    if !after.state.is_live() {
+        releases::add(tx, id, &serials).await?;
+    }
+    Ok(results)
+}
+
+pub(super) fn missing(id: &OrderId) -> Error {
+    Error::NotFound(format!("order {id}"))
+}
+
+impl Ledger {
+    /// With an `owner`, anyone else's order counts as missing.
+    pub(crate) async fn step(
+        &self,
+        id: OrderId,
+        step: Step,
+        owner: Option<BuyerId>,
+        (actor, now): (String, Timestamp),
+    ) -> Result<Order> {
+        self.in_group(vec![id.offer.clone()], move |tx, offers| {
+            Box::pin(async move {
+                let order = orders::find(tx, &id).await?;
+                let order = order.filter(|order| owner.is_none_or(|owner| owner == order.buyer));
+                let (order, stored) =
+                    order.zip(offers.get(&id.offer)).ok_or_else(|| missing(&id))?;
+                Ok(take(tx, &stored.offer, &[order], (&step, &actor, now)).await?.remove(0))
+            })
+        })
+        .await
+    }
+
+    /// Ends up to `limit` of the holds whose time is up. Returns how many it looked at.
+    pub(crate) async fn expire(&self, now: Timestamp, limit: u32) -> Result<usize> {
+        let select = "SELECT offer, serial FROM orders
+            WHERE state = 'awaiting_payment' AND pay_by <= ? ORDER BY pay_by LIMIT ?";
+        let key = |row: &mut Row| Ok((row.text()?, row.text()?));
+        let overdue = sql::fetch(&mut *self.reader().await?, select, &[&now, &limit], key).await?;
+        let count = overdue.len();
+        if count == 0 {
+            return Ok(0);
+        }
+        let mut by_offer = BTreeMap::<OfferId, Vec<Serial>>::new();
+        for (offer, serial) in overdue {
+            by_offer.entry(offer).or_default().push(serial);
+        }
+
+        let mut tx = self.writers.begin().await?;
+        let ids = Vec::from_iter(by_offer.keys());
+        for (id, stored) in catalog::lock_all(&mut tx, ids).await? {
+            let orders = orders::find_all(&mut tx, &id, &by_offer[&id]).await?;
+            take(&mut tx, &stored.offer, &orders, (&Step::Expire, "worker", now)).await?;
+        }
+        tx.commit().await?;
+        Ok(count)
+    }
+}

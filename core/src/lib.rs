@@ -1,0 +1,22 @@
+//! Offers and orders, and the two stores that keep them: [`stock`] in Redis arbitrates who gets a
+//! unit, and the [`ledger`] in SQL is the truth. The [`Engine`] does whatever needs both, and the
+//! [`worker`] keeps them in step.
+
+mod engine;
+mod error;
+mod ids;
+pub mod ledger;
+pub mod money;
+pub mod offer;
+pub mod order;
+pub mod payment;
+pub mod stock;
+mod text;
+mod trouble;
+pub mod worker;
+
+pub use engine::{Applied, Audit, Engine, Finding, Promise, Summary, VariantSummary};
+pub use error::{Error, Invalid, Result};
+pub use ids::{BuyerId, OfferId, OrderId, Serial, VariantId};
+pub use text::Label;
+pub use trouble::Trouble;

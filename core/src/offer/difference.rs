@@ -1,0 +1,40 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Sale;
+
+/// One setting that a new definition changes. An absent value is null.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub key: String,
+    pub from: Value,
+    pub to: Value,
+}
+
+impl Difference {
+    pub(crate) fn between(before: &Sale, after: &Sale) -> Vec<Self> {
+        let (before, after) = (settings(before), settings(after));
+        let value = |of: &BTreeMap<_, Value>, key| of.get(key).cloned().unwrap_or_default();
+        let keys: BTreeSet<_> = before.keys().chain(after.keys()).collect();
+        keys.into_iter()
+            .map(|key| Self { key: key.clone(), from: value(&before, key), to: value(&after, key) })
+            .filter(|difference| difference.from != difference.to)
+            .collect()
+    }
+}
+
+/// A sale as flat keys, with values written as an operator would.
+fn settings(sale: &Sale) -> BTreeMap<String, Value> {
+    let mut settings: BTreeMap<String, Value> =
+        serde_json::from_value(json!(sale)).expect("a sale is a JSON object");
+    settings.insert("price".into(), json!(sale.price.to_string()));
+    settings.insert("pay_within".into(), json!(format!("{:#}", sale.pay_within)));
+    settings.insert("variants".into(), sale.variants.iter().map(|each| json!(each.id)).collect());
+    for variant in &sale.variants {
+        settings.insert(format!("variants.{}.stock", variant.id), json!(variant.stock));
+        settings.insert(format!("variants.{}.sku", variant.id), json!(variant.sku));
+    }
+    settings
+}

@@ -1,0 +1,100 @@
+//! An offer is counted stock with a window and a per-buyer limit.
+
+mod difference;
+mod sale;
+
+pub use difference::Difference;
+pub(crate) use sale::LONGEST_HOLD;
+pub use sale::{Admission, Captcha, Sale, Variant};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Invalid, OfferId, VariantId, order::Order};
+
+/// A variant's number in tokens and in Redis. It never changes and is never given to another.
+pub type Slot = u8;
+
+/// A sale's definition, and what the ledger keeps about it from one definition to the next.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Offer {
+    pub sale: Sale,
+    pub status: Status,
+    /// Rises with every change, in one sequence for all offers and blocked buyers.
+    pub revision: i64,
+    /// Every variant that the offer has had. `None` is the stock of an offer without variants.
+    pub slots: Vec<Option<VariantId>>,
+    /// The highest `per_buyer` so far: lowering the limit does not undo orders made under it.
+    pub highest_limit: u32,
+}
+
+/// What the operator last said. Closing is final.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Active,
+    Paused,
+    Closed,
+}
+
+impl Offer {
+    /// The offer that results from defining `sale` on top of what was there.
+    pub(crate) fn define(sale: Sale, before: Option<&Self>) -> Result<Self, Invalid> {
+        let mut offer = match before {
+            None => {
+                Self { sale, status: Status::Active, revision: 0, slots: vec![], highest_limit: 0 }
+            }
+            Some(before) => {
+                Invalid::unless(
+                    sale.rehearsal == before.sale.rehearsal,
+                    "rehearsal",
+                    "cannot change, or made-up buyers could take real stock; use a new id",
+                )?;
+                Self { sale, ..before.clone() }
+            }
+        };
+        offer.highest_limit = offer.highest_limit.max(offer.sale.per_buyer);
+        let variants = offer.sale.variants.iter().map(|variant| Some(variant.id.clone()));
+        for variant in variants.chain(offer.sale.stock.map(|_| None)) {
+            if !offer.slots.contains(&variant) {
+                offer.slots.push(variant);
+            }
+        }
+        Invalid::unless(
+            offer.slots.len() <= sale::MAX_VARIANTS,
+            "variants",
+            format!("an offer has at most {}, removed ones included", sale::MAX_VARIANTS),
+        )?;
+        Ok(offer)
+    }
+
+    pub fn id(&self) -> &OfferId {
+        &self.sale.id
+    }
+
+    pub fn slot(&self, variant: Option<&str>) -> Option<Slot> {
+        self.slots.iter().position(|slot| slot.as_deref() == variant).map(|slot| slot as Slot)
+    }
+
+    /// Fails for an order of a variant that was added after this copy of the offer was read.
+    pub(crate) fn slot_of(&self, order: &Order) -> Result<Slot, Error> {
+        self.slot(order.variant.as_deref()).ok_or_else(|| Error::NotReady(self.id().clone()))
+    }
+
+    /// `None` for a variant that the present definition lacks.
+    pub fn stock_of(&self, variant: Option<&str>) -> Option<u32> {
+        variant.map_or(self.sale.stock, |id| self.sale.variant(id).map(|variant| variant.stock))
+    }
+
+    /// The variants of the present definition, in its order.
+    pub fn variants(&self) -> impl Iterator<Item = (Slot, &Variant)> {
+        self.sale.variants.iter().filter_map(|each| Some((self.slot(Some(&each.id))?, each)))
+    }
+
+    pub fn total_stock(&self) -> u64 {
+        self.stock().into_iter().map(u64::from).sum()
+    }
+
+    /// By slot. A variant that was removed has none.
+    pub fn stock(&self) -> Vec<u32> {
+        self.slots.iter().map(|slot| self.stock_of(slot.as_deref()).unwrap_or(0)).collect()
+    }
+}

@@ -1,0 +1,150 @@
+use std::collections::HashSet;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::{Invalid, Label, OfferId, VariantId, money::Money};
+
+const MAX_STOCK: u32 = 1_000_000_000;
+const MAX_PER_BUYER: u32 = 1_000_000;
+const MAX_PRICE_MINOR: i64 = 1_000_000_000_000;
+const MAX_METADATA_BYTES: usize = 4096;
+pub(crate) const MAX_VARIANTS: usize = 256;
+pub(crate) const LONGEST_HOLD: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+/// An offer as its operator defines it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sale {
+    pub id: OfferId,
+    pub title: Label,
+    pub price: Money,
+    /// Either this or `variants`.
+    pub stock: Option<u32>,
+    #[serde(default)]
+    pub variants: Vec<Variant>,
+    #[serde(default = "Sale::default_per_buyer")]
+    pub per_buyer: u32,
+    pub opens: Timestamp,
+    pub closes: Timestamp,
+    #[serde(default = "Sale::default_pay_within")]
+    pub pay_within: SignedDuration,
+    /// A buyer who has let this many holds expire gets no more.
+    #[serde(default = "Sale::default_max_lapses")]
+    pub max_lapses: u32,
+    #[serde(default)]
+    pub captcha: Captcha,
+    #[serde(default)]
+    pub admission: Admission,
+    /// The most units that one node has on their way to Redis at a time.
+    pub permits_per_node: Option<u32>,
+    #[serde(default)]
+    pub rehearsal: bool,
+    #[serde(default)]
+    pub metadata: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Variant {
+    pub id: VariantId,
+    pub sku: Option<Label>,
+    pub stock: u32,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Captcha {
+    #[default]
+    Altcha,
+    Image,
+    None,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Admission {
+    #[default]
+    FirstCome,
+}
+
+impl Sale {
+    pub fn default_per_buyer() -> u32 {
+        1
+    }
+
+    pub fn default_pay_within() -> SignedDuration {
+        SignedDuration::from_mins(15)
+    }
+
+    pub fn default_max_lapses() -> u32 {
+        3
+    }
+
+    pub fn variant(&self, id: &str) -> Option<&Variant> {
+        self.variants.iter().find(|variant| *variant.id == *id)
+    }
+
+    /// Checks a whole list, naming a fault's place as `sale[2].stock`.
+    pub fn check_all(sales: &[Self]) -> Result<(), Invalid> {
+        let mut ids = HashSet::new();
+        sales.iter().enumerate().try_for_each(|(index, sale)| {
+            Invalid::unless(ids.insert(&sale.id), "id", format!("{} appears twice", sale.id))
+                .and_then(|()| sale.check())
+                .map_err(|fault| fault.under(&format!("sale[{index}]")))
+        })
+    }
+
+    fn check(&self) -> Result<(), Invalid> {
+        let within = |key, value, most| {
+            Invalid::unless((1..=most).contains(&value), key, format!("must be 1 to {most}"))
+        };
+        self.check_stock()?;
+        within("per_buyer", self.per_buyer, MAX_PER_BUYER)?;
+        within("max_lapses", self.max_lapses, 500)?;
+        Invalid::unless(
+            (0..=MAX_PRICE_MINOR).contains(&self.price.amount_minor),
+            "price",
+            format!("must be 0 to {}", Money { amount_minor: MAX_PRICE_MINOR, ..self.price }),
+        )?;
+        Invalid::unless(self.opens < self.closes, "closes", "must be later than `opens`")?;
+        Invalid::unless(self.opens >= Timestamp::UNIX_EPOCH, "opens", "must be after 1970")?;
+        Invalid::unless(self.closes.as_second() < 1 << 36, "closes", "must be before year 4000")?;
+        Invalid::unless(
+            (SignedDuration::from_secs(1)..=LONGEST_HOLD).contains(&self.pay_within),
+            "pay_within",
+            "must be between a second and 30 days",
+        )?;
+        Invalid::unless(
+            self.permits_per_node.is_none_or(|permits| permits >= self.per_buyer),
+            "permits_per_node",
+            "must be at least `per_buyer`, or the largest purchase could never pass",
+        )?;
+        Invalid::unless(
+            serde_json::to_vec(&self.metadata).is_ok_and(|json| json.len() <= MAX_METADATA_BYTES),
+            "metadata",
+            format!("must fit {MAX_METADATA_BYTES} bytes as JSON"),
+        )
+    }
+
+    fn check_stock(&self) -> Result<(), Invalid> {
+        Invalid::unless(
+            self.stock.is_some() == self.variants.is_empty(),
+            "stock",
+            "give either `stock` or `variants`, which each have their own",
+        )?;
+        Invalid::unless(
+            self.variants.len() <= MAX_VARIANTS,
+            "variants",
+            format!("an offer has at most {MAX_VARIANTS}"),
+        )?;
+        let too_many = format!("must be at most {MAX_STOCK}");
+        Invalid::unless(self.stock <= Some(MAX_STOCK), "stock", &too_many)?;
+        let mut ids = HashSet::new();
+        self.variants.iter().enumerate().try_for_each(|(index, Variant { id, stock, .. })| {
+            Invalid::unless(ids.insert(id), "id", format!("{id} appears twice"))
+                .and(Invalid::unless(*stock <= MAX_STOCK, "stock", &too_many))
+                .map_err(|fault| fault.under(&format!("variants[{index}]")))
+        })
+    }
+}
