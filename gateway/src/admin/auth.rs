@@ -1,0 +1,45 @@
+//! Admin tokens. A handler states the scope that it needs by the type of its first argument.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use flashgate_core::Label;
+use http::request::Parts;
+use subtle::ConstantTimeEq;
+
+use crate::{Code, Node, Refusal, identity::bearer, settings::Scope};
+
+/// The name of the token, if it has any of `scopes`.
+fn authorize(node: &Node, request: &Parts, scopes: &[Scope]) -> Result<Label, Refusal> {
+    let shown = bearer(&request.headers).ok_or(Code::Unauthenticated)?.as_bytes();
+    let mut tokens = node.settings.admin.tokens.iter();
+    let token = tokens
+        .find(|each| each.token.expose().as_bytes().ct_eq(shown).into())
+        .ok_or(Code::Unauthenticated)?;
+    if !scopes.iter().any(|scope| token.scopes.contains(scope)) {
+        return Err(Code::Forbidden
+            .because(format!("token {} lacks the scope `{}`", token.name, scopes[0])));
+    }
+    Ok(token.name.clone())
+}
+
+macro_rules! roles {
+    ($($role:ident: $($scope:ident)|+;)*) => {$(
+        pub(super) struct $role(#[allow(dead_code, reason = "readers go unnamed")] pub Label);
+
+        impl FromRequestParts<Arc<Node>> for $role {
+            type Rejection = Refusal;
+
+            async fn from_request_parts(request: &mut Parts, node: &Arc<Node>) -> Result<Self, Refusal> {
+                authorize(node, request, &[$(Scope::$scope),+]).map(Self)
+            }
+        }
+    )*};
+}
+
+roles! {
+    Reader: Read;
+    Cashier: Payments;
+    Operator: Operate;
+    CashierOrOperator: Payments | Operate;
+}

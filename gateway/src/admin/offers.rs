@@ -1,0 +1,172 @@
+use flashgate_core::{
+    Audit, Error, Invalid, OfferId, Serial,
+    ledger::Page,
+    offer::{Sale, Status},
+};
+use futures_util::future::try_join_all;
+use http::{HeaderValue, StatusCode};
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Answer, Shared,
+    auth::{Operator, Reader},
+    extract::{After, Body, Limit, Path, Query},
+};
+use crate::{
+    Code, reply,
+    token::{self, Token},
+};
+
+/// Purchase paths per request.
+pub const MOST_TOKENS: u32 = 100_000;
+const REHEARSAL_TOKEN_LIFETIME: SignedDuration = SignedDuration::from_hours(1);
+
+/// The body of `POST /admin/v1/offers`.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Application {
+    pub sale: Vec<Sale>,
+    #[serde(default)]
+    pub dry_run: bool,
+}
+
+pub(super) async fn apply(
+    Operator(name): Operator,
+    node: Shared,
+    Body(application): Body<Application>,
+) -> Answer {
+    let Application { sale, dry_run } = application;
+    let applied = node.engine.apply(sale, dry_run, Timestamp::now()).await?;
+    node.catalog.refresh(&node.engine.ledger).await?;
+    let changed =
+        applied.iter().filter(|each| each.created || !each.differences.is_empty()).count();
+    if !dry_run && changed > 0 {
+        tracing::info!(by = %name, offers = changed, "applied offers");
+    }
+    Ok(reply::private(&applied))
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Action {
+    Pause,
+    Resume,
+    Close,
+}
+
+pub(super) async fn set_status(
+    Operator(name): Operator,
+    node: Shared,
+    Path((id, action)): Path<(OfferId, Action)>,
+) -> Answer {
+    let status = match action {
+        Action::Pause => Status::Paused,
+        Action::Resume => Status::Active,
+        Action::Close => Status::Closed,
+    };
+    node.engine.set_status(&id, status, Timestamp::now()).await?;
+    node.catalog.refresh(&node.engine.ledger).await?;
+    tracing::info!(by = %name, offer = %id, ?status, "set an offer's status");
+    Ok(reply::private(&node.engine.summary(&id).await?))
+}
+
+pub(super) async fn list(
+    _: Reader,
+    node: Shared,
+    Query(from): Query<After<OfferId>>,
+    Query(limit): Query<Limit>,
+) -> Answer {
+    let limit = limit.at_most(1000);
+    let ids = node.engine.ledger.offer_ids(from.after.as_deref().unwrap_or(""), limit + 1).await?;
+    let Page { items: ids, next } = Page::of(ids, limit as usize, OfferId::to_string);
+    let items = try_join_all(ids.iter().map(|id| node.engine.summary(id))).await?;
+    Ok(reply::private(&Page { items, next }))
+}
+
+pub(super) async fn show(_: Reader, node: Shared, Path(id): Path<OfferId>) -> Answer {
+    Ok(reply::private(&node.engine.summary(&id).await?))
+}
+
+pub(super) async fn report(
+    _: Reader,
+    node: Shared,
+    Path(id): Path<OfferId>,
+    Query(from): Query<After<Timestamp>>,
+) -> Answer {
+    node.known(&id).await?;
+    node.harvest(Timestamp::now());
+    node.save_counts().await?;
+    Ok(reply::private(&node.engine.ledger.report(&id, from.after.unwrap_or_default()).await?))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Crowd {
+    buyers: u32,
+}
+
+/// Purchase paths for made-up buyers, one a line, going round the variants.
+pub(super) async fn tokens(
+    _: Operator,
+    node: Shared,
+    Path(id): Path<OfferId>,
+    Body(crowd): Body<Crowd>,
+) -> Answer {
+    let gate = node.known(&id).await?;
+    if !gate.offer.sale.rehearsal {
+        let detail =
+            format!("offer {id} is real; tokens are made only for one with `rehearsal = true`");
+        return Err(Code::WrongState.because(detail));
+    }
+    let too_many = format!("must be at most {MOST_TOKENS} a request");
+    Invalid::unless(crowd.buyers <= MOST_TOKENS, "buyers", too_many).map_err(Error::from)?;
+
+    let minting = tokio::task::spawn_blocking(move || {
+        let slots = Vec::from_iter(
+            gate.offer
+                .variants()
+                .map(|(slot, _)| slot)
+                .chain(gate.offer.sale.stock.and(gate.offer.slot(None))),
+        );
+        let expires = token::expiry(Timestamp::now() + REHEARSAL_TOKEN_LIFETIME);
+        let mut lines = String::new();
+        for &slot in slots.iter().cycle().take(crowd.buyers as usize) {
+            let serial = Serial::mint(Timestamp::now());
+            let token = Token {
+                serial,
+                slot,
+                quantity: 1,
+                expires,
+                offer: &id,
+                buyer: &format!("~{serial}"),
+            };
+            lines.extend([&token.purchase_path(&node.keys), "\n"]);
+        }
+        lines
+    });
+    let lines = minting.await.map_err(|_| Code::Unavailable)?;
+    Ok(reply::new(
+        StatusCode::OK,
+        HeaderValue::from_static("text/plain"),
+        reply::NO_STORE,
+        lines.into(),
+    ))
+}
+
+#[derive(Deserialize)]
+pub(super) struct Only {
+    offer: Option<OfferId>,
+}
+
+pub(super) async fn audit(_: Reader, node: Shared, Query(only): Query<Only>) -> Answer {
+    let ids = match only.offer {
+        Some(id) => vec![id],
+        None => node.engine.ledger.offer_ids("", u32::MAX).await?,
+    };
+    let mut audit = Audit::default();
+    for id in &ids {
+        node.engine.audit(id, Timestamp::now(), &mut audit).await?;
+    }
+    Ok(reply::private(&audit))
+}

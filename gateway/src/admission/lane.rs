@@ -1,0 +1,128 @@
+//! Group commit: purchases that arrive during one call to Redis share the next, and its fsync.
+
+use std::{collections::hash_map::Entry, sync::Arc};
+
+use flashgate_core::stock::{LEASE, MAX_BATCH, Purchase, Stock, Verdict};
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use tokio::{sync::oneshot, time::Instant};
+use tokio_util::task::TaskTracker;
+
+use super::{Gate, permits::Permit};
+use crate::{Code, Refusal, metrics};
+
+/// Purchases that may wait in one lane, for all offers together.
+const MOST_WAITING: usize = 16 * MAX_BATCH;
+
+/// One thread's way to Redis, so that no purchase has to wake another thread.
+pub(crate) struct Lane {
+    stock: Stock,
+    queues: Mutex<Queues>,
+    calls: TaskTracker,
+}
+
+#[derive(Default)]
+struct Queues {
+    /// By the gate's address. A queue is here for as long as a task is emptying it.
+    by_gate: HashMap<usize, Batch>,
+    waiting: usize,
+}
+
+#[derive(Default)]
+struct Batch {
+    purchases: Vec<Purchase>,
+    waiters: Vec<(Option<Permit>, oneshot::Sender<Ruling>)>,
+}
+
+pub(crate) struct Ruling {
+    pub verdict: Verdict,
+    /// What stood in the way of a purchase that was declined.
+    pub obstacle: Option<Refusal>,
+    /// Until then, no node can get a better verdict for the same purchase.
+    pub until: Instant,
+}
+
+impl Lane {
+    pub fn new(stock: &Stock, calls: TaskTracker) -> Self {
+        Self { stock: stock.fork(), queues: Mutex::default(), calls }
+    }
+
+    /// Once this has been polled, the purchase goes to Redis even if the caller hangs up.
+    pub async fn reserve(
+        self: &Arc<Self>,
+        gate: &Arc<Gate>,
+        purchase: Purchase,
+        permit: Option<Permit>,
+    ) -> Result<Ruling, Refusal> {
+        let (sender, ruling) = oneshot::channel();
+        {
+            let mut queues = self.queues.lock();
+            if queues.waiting >= MOST_WAITING {
+                return Err(Code::Busy.into());
+            }
+            queues.waiting += 1;
+            let queue = match queues.by_gate.entry(Arc::as_ptr(gate).addr()) {
+                Entry::Occupied(queue) => queue.into_mut(),
+                Entry::Vacant(place) => {
+                    self.calls.spawn(self.clone().empty(gate.clone()));
+                    place.insert(Batch::default())
+                }
+            };
+            queue.purchases.push(purchase);
+            queue.waiters.push((permit, sender));
+        }
+        ruling.await.map_err(|_| Code::Unavailable.into())
+    }
+
+    async fn empty(self: Arc<Self>, gate: Arc<Gate>) {
+        loop {
+            // Requests that have already arrived get to join. Nothing waits for one that has not.
+            tokio::task::yield_now().await;
+            let Some(batch) = self.take(&gate, MAX_BATCH) else { return };
+            let sent = Instant::now();
+            let reply = self.stock.reserve(&gate.offer, &batch.purchases).await;
+            let received = Instant::now();
+            metrics::RESERVE_BATCH.observe(batch.purchases.len() as f64);
+            metrics::RESERVE_DURATION.observe((received - sent).as_secs_f64());
+
+            let (reading, verdicts) = match reply {
+                Ok(reply) => reply,
+                Err(error) => {
+                    gate.lose_sight(&error);
+                    // Dropped waiters hear `unavailable`, those behind too, rather than each wait in turn.
+                    if self.take(&gate, usize::MAX).is_none() {
+                        return;
+                    }
+                    continue;
+                }
+            };
+            gate.learn(&reading, sent, received);
+            for (((_, claim), (_permit, waiter)), verdict) in
+                batch.purchases.iter().zip(batch.waiters).zip(verdicts)
+            {
+                let obstacle = (verdict == Verdict::Declined)
+                    .then(|| reading.obstacle(claim.slot(), claim.quantity()))
+                    .flatten()
+                    .map(|obstacle| Refusal::of(obstacle, &reading));
+                let _ = waiter.send(Ruling { verdict, obstacle, until: sent + LEASE });
+            }
+        }
+    }
+
+    /// The oldest of the gate's queue. With none, the queue is removed and its task must end.
+    fn take(&self, gate: &Arc<Gate>, most: usize) -> Option<Batch> {
+        let (key, mut queues) = (Arc::as_ptr(gate).addr(), self.queues.lock());
+        let queue = queues.by_gate.get_mut(&key)?;
+        let count = queue.purchases.len().min(most);
+        if count == 0 {
+            queues.by_gate.remove(&key);
+            return None;
+        }
+        let batch = Batch {
+            purchases: queue.purchases.drain(..count).collect(),
+            waiters: queue.waiters.drain(..count).collect(),
+        };
+        queues.waiting -= count;
+        Some(batch)
+    }
+}

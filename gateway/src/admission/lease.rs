@@ -1,0 +1,48 @@
+//! How long a reading of an offer may stand in for Redis.
+
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use flashgate_core::stock::{LEASE, Reading};
+use tokio::time::Instant;
+
+use super::winners::Winners;
+
+/// While stock is about to return, or Redis does not answer, a node looks again this often.
+pub(super) const GLANCE: Duration = Duration::from_millis(100);
+
+/// What a gate last heard.
+pub(super) enum View {
+    Unknown,
+    Failed { at: Instant },
+    Leased(Box<Lease>),
+}
+
+pub(crate) struct Lease {
+    pub reading: Reading,
+    /// The offer's public status, rendered once for all who ask during this lease.
+    pub status: OnceLock<Bytes>,
+    /// If they were asked for: at least every order that the reading counts.
+    pub(super) winners: Option<Arc<Winners>>,
+    pub(super) renew_at: Instant,
+    pub(super) until: Instant,
+}
+
+impl Lease {
+    /// A lease runs from the sending of the poll, the last moment surely before Redis answered.
+    /// It never spans the opening or the close.
+    pub(super) fn new(
+        reading: Reading,
+        winners: Option<Arc<Winners>>,
+        sent: Instant,
+        received: Instant,
+    ) -> Self {
+        let life = if reading.is_thawing() { GLANCE } else { LEASE };
+        let until =
+            (sent + LEASE).min(received + life.min(reading.until_next_phase().unwrap_or(life)));
+        Self { reading, status: OnceLock::new(), winners, renew_at: received + life / 2, until }
+    }
+}

@@ -1,0 +1,50 @@
+//! Deciding, at the edge, which few purchases are worth a call to Redis.
+//! Nothing here knows what kind of offer it admits to.
+
+mod gate;
+mod lane;
+mod lease;
+mod memory;
+mod permits;
+mod poll;
+mod rates;
+mod winners;
+
+use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
+
+use flashgate_core::stock::Stock;
+pub(crate) use gate::{Admission, Gate, Screened};
+pub(crate) use lane::Lane;
+pub(crate) use memory::Memory;
+pub(crate) use rates::Limiter;
+use tokio::runtime::Handle;
+
+use crate::settings::Limits;
+
+/// What the gates of one node have in common.
+pub(crate) struct Shared {
+    stock: Stock,
+    /// Polls run here, off the threads that serve buyers.
+    runtime: Handle,
+    /// Queued orders, summed over the gates' latest readings.
+    backlog: AtomicI64,
+    backlog_limit: i64,
+    /// How many more winners the gates may keep.
+    room_for_winners: AtomicUsize,
+}
+
+impl Shared {
+    pub fn new(stock: Stock, limits: &Limits) -> Self {
+        Self {
+            stock,
+            runtime: Handle::current(),
+            backlog: AtomicI64::new(0),
+            backlog_limit: limits.backlog.get().into(),
+            room_for_winners: AtomicUsize::new(limits.winners),
+        }
+    }
+
+    fn is_backlogged(&self) -> bool {
+        self.backlog.load(Relaxed) >= self.backlog_limit
+    }
+}

@@ -1,0 +1,132 @@
+//! Renewing a gate's lease, one poll at a time.
+
+use std::{
+    pin::pin,
+    sync::{
+        Arc,
+        atomic::{
+            AtomicBool,
+            Ordering::{Relaxed, SeqCst},
+        },
+    },
+    time::Duration,
+};
+
+use flashgate_core::{
+    Error, Result, Trouble,
+    stock::{self, Bookmark},
+};
+use parking_lot::Mutex;
+use tokio::{
+    sync::Notify,
+    time::{Instant, timeout},
+};
+
+use super::{
+    Gate,
+    lease::{GLANCE, Lease, View},
+    winners::Winners,
+};
+use crate::{Code, Refusal, metrics};
+
+/// The longest that a request waits for a poll, while Redis is not known to be failing.
+const PATIENCE: Duration = Duration::from_millis(1500);
+/// After this long without a request, a gate lets go of its winners.
+const IDLE: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+pub(super) struct Poller {
+    running: AtomicBool,
+    finished: Notify,
+    paged: Mutex<Option<(Arc<Winners>, Bookmark)>>,
+}
+
+impl Gate {
+    /// Does nothing if a poll is under way.
+    pub(super) fn start_poll(self: &Arc<Self>) {
+        if self.poller.running.load(SeqCst) || self.poller.running.swap(true, SeqCst) {
+            return;
+        }
+        let gate = self.clone();
+        self.shared.runtime.spawn(async move {
+            match gate.poll().await {
+                Ok(lease) => gate.view.store(Arc::new(View::Leased(Box::new(lease)))),
+                Err(error) => gate.lose_sight(&error),
+            }
+            gate.poller.running.store(false, SeqCst);
+            gate.poller.finished.notify_waiters();
+        });
+    }
+
+    /// Makes requests fail at once for a moment, instead of each calling a Redis that has just failed.
+    pub(super) fn lose_sight(&self, error: &Error) {
+        static TROUBLE: Trouble = Trouble::new("sell");
+        if !matches!(error, Error::NotReady(_)) {
+            TROUBLE.report(error);
+        }
+        self.view.store(Arc::new(View::Failed { at: Instant::now() }));
+    }
+
+    /// Returns the time at which the wait ended. Boxed, to keep it out of every request's future.
+    pub(super) fn await_poll(self: &Arc<Self>) -> impl Future<Output = Result<Instant, Refusal>> {
+        Box::pin(async {
+            let failing = matches!(**self.view.load(), View::Failed { .. });
+            let mut finished = pin!(self.poller.finished.notified());
+            finished.as_mut().enable();
+            self.start_poll();
+            timeout(if failing { GLANCE } else { PATIENCE }, finished)
+                .await
+                .map_err(|_| Code::Unavailable)?;
+            Ok(Instant::now())
+        })
+    }
+
+    async fn poll(&self) -> Result<Lease> {
+        let fresh = || (Arc::new(Winners::new(self.shared.clone())), Bookmark::default());
+        let wanted = self.wants_winners.load(Relaxed);
+        let mut paged = self.poller.paged.lock().take().or_else(|| wanted.then(fresh));
+        loop {
+            metrics::POLLS.inc();
+            let (redis, sent) = (&self.shared.stock, Instant::now());
+            let outcome = match paged.as_mut().filter(|(winners, _)| !winners.has_overflowed()) {
+                None => redis.read(&self.offer).await,
+                Some((winners, bookmark)) => match redis.winners(&self.offer, bookmark).await {
+                    Ok((_, stock::Winners::Diverged)) => {
+                        self.view.store(Arc::new(View::Unknown));
+                        paged = Some(fresh());
+                        continue;
+                    }
+                    Ok((reading, stock::Winners::Next { serials, complete })) => {
+                        winners.extend(serials);
+                        if !complete {
+                            continue;
+                        }
+                        Ok(reading)
+                    }
+                    Err(error) => Err(error),
+                },
+            };
+            let winners = paged.as_ref().map(|(winners, _)| winners.clone());
+            *self.poller.paged.lock() = paged;
+            let (reading, received) = (outcome?, Instant::now());
+            self.learn(&reading, sent, received);
+            return Ok(Lease::new(reading, winners, sent, received));
+        }
+    }
+
+    /// Once a second: follows a queue until it has drained, and frees what an idle gate holds.
+    pub fn tend(self: &Arc<Self>, now: Instant) {
+        let last_heard = match &**self.view.load() {
+            View::Unknown => None,
+            View::Failed { at } => Some(*at),
+            View::Leased(lease) => Some(lease.until),
+        };
+        if self.has_queue() {
+            self.start_poll();
+        } else if last_heard.is_some_and(|at| at + IDLE < now) {
+            self.wants_winners.store(false, Relaxed);
+            self.view.store(Arc::new(View::Unknown));
+            self.poller.paged.lock().take();
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! A node's copy of the offers and the blocked buyers. It goes on serving when the ledger does not.
+
+use std::sync::Arc;
+
+use arc_swap::ArcSwap;
+use dashmap::DashMap;
+use flashgate_core::{BuyerId, OfferId, Result, ledger::Ledger};
+use foldhash::{HashSet, fast::RandomState};
+use tokio::sync::Mutex;
+
+use crate::admission::{Gate, Shared};
+
+pub(crate) struct Catalog {
+    gates: DashMap<OfferId, Arc<Gate>, RandomState>,
+    sorted: ArcSwap<Vec<Arc<Gate>>>,
+    blocked: ArcSwap<HashSet<BuyerId>>,
+    revision: Mutex<i64>,
+    shared: Arc<Shared>,
+}
+
+impl Catalog {
+    pub fn new(shared: Shared) -> Self {
+        Self {
+            gates: DashMap::default(),
+            sorted: ArcSwap::default(),
+            blocked: ArcSwap::default(),
+            revision: Mutex::default(),
+            shared: Arc::new(shared),
+        }
+    }
+
+    pub fn gate(&self, offer: &str) -> Option<Arc<Gate>> {
+        self.gates.get(offer).map(|gate| Arc::clone(&gate))
+    }
+
+    /// In the order of their ids.
+    pub fn all(&self) -> Arc<Vec<Arc<Gate>>> {
+        self.sorted.load_full()
+    }
+
+    pub fn is_blocked(&self, buyer: &str) -> bool {
+        self.blocked.load().contains(buyer)
+    }
+
+    /// A changed offer gets a new gate, which has yet to learn anything and so can be wrong in nothing.
+    pub async fn refresh(&self, ledger: &Ledger) -> Result<()> {
+        let mut revision = self.revision.lock().await;
+        let changes = ledger.changes_after(*revision).await?;
+        *revision = changes.revision;
+
+        if !changes.blocks.is_empty() {
+            let mut blocked = HashSet::clone(&self.blocked.load());
+            for (buyer, is_blocked) in changes.blocks {
+                if is_blocked {
+                    blocked.insert(buyer)
+                } else {
+                    blocked.remove(&buyer)
+                };
+            }
+            self.blocked.store(Arc::new(blocked));
+        }
+        if !changes.offers.is_empty() {
+            for offer in changes.offers {
+                let before = self.gate(offer.id());
+                let gate = Gate::new(offer, self.shared.clone(), before.as_deref());
+                self.gates.insert(gate.offer.id().clone(), gate);
+            }
+            let mut sorted = Vec::from_iter(self.gates.iter().map(|gate| Arc::clone(&gate)));
+            sorted.sort_by(|a, b| a.offer.id().cmp(b.offer.id()));
+            self.sorted.store(Arc::new(sorted));
+        }
+        Ok(())
+    }
+}

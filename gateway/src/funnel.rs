@@ -1,0 +1,49 @@
+//! Counting requests by step and outcome, at one atomic addition each.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use strum::{EnumCount, VariantArray};
+
+use crate::{Code, Refusal};
+
+#[derive(Debug, Clone, Copy, EnumCount, VariantArray, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Step {
+    Challenge,
+    Token,
+    Purchase,
+}
+
+/// How a step can go well.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumCount, VariantArray, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Success {
+    Issued,
+    Accepted,
+    Repeat,
+}
+
+const OUTCOMES: usize = Success::COUNT + Code::COUNT;
+
+#[derive(Default)]
+pub(crate) struct Funnel([[AtomicU64; OUTCOMES]; Step::COUNT]);
+
+impl Funnel {
+    pub fn count(&self, step: Step, outcome: Result<Success, &Refusal>) {
+        let index =
+            outcome.map_or_else(|refusal| Success::COUNT + refusal.code as usize, |ok| ok as usize);
+        self.0[step as usize][index].fetch_add(1, Relaxed);
+    }
+
+    /// Takes what has been counted since the last call, as step, outcome and number.
+    pub fn take(&self) -> impl Iterator<Item = (&'static str, &'static str, u64)> {
+        Step::VARIANTS.iter().zip(&self.0).flat_map(|(step, counts)| {
+            let outcomes = Success::VARIANTS
+                .iter()
+                .map(<&str>::from)
+                .chain(Code::VARIANTS.iter().map(<&str>::from));
+            let counted = outcomes.zip(counts).filter(|(_, count)| count.load(Relaxed) > 0);
+            counted.map(move |(outcome, count)| (step.into(), outcome, count.swap(0, Relaxed)))
+        })
+    }
+}

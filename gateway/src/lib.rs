@@ -1,0 +1,22 @@
+//! Flashgate over HTTP: the public edge, which turns the crowd away, and the admin API.
+
+mod address;
+pub mod admin;
+mod admission;
+mod catalog;
+mod challenge;
+mod funnel;
+mod identity;
+mod keys;
+mod metrics;
+mod node;
+mod public;
+mod refusal;
+mod reply;
+mod server;
+pub mod settings;
+mod token;
+
+pub use node::Node;
+pub use public::Edge;
+pub use refusal::{Code, Problem, Refusal};

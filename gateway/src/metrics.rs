@@ -1,0 +1,135 @@
+//! What `/metrics` shows. A label's value is one of a fixed few, or the id of an offer that exists.
+
+use std::{sync::LazyLock, time::Duration};
+
+use prometheus::{
+    Histogram, HistogramVec, IntCounter, IntCounterVec, IntGauge, Opts, Registry, TextEncoder,
+    exponential_buckets, register_histogram, register_histogram_vec, register_int_counter,
+    register_int_counter_vec, register_int_gauge,
+};
+
+use crate::Node;
+
+macro_rules! metrics {
+    ($($name:ident: $kind:ty = $register:expr;)*) => {
+        $(pub(crate) static $name: LazyLock<$kind> = LazyLock::new(|| $register.expect("a unique name"));)*
+
+        /// So that each is there from the first scrape, at zero.
+        pub(crate) fn register() {
+            $(LazyLock::force(&$name);)*
+        }
+    };
+}
+
+fn buckets(first: f64, factor: f64, count: usize) -> Vec<f64> {
+    exponential_buckets(first, factor, count).expect("rising buckets")
+}
+
+metrics! {
+    REQUESTS: IntCounterVec = register_int_counter_vec!(
+        "flashgate_requests_total",
+        "Requests on the way to a purchase. The offer is empty when a request names no real one.",
+        &["offer", "step", "outcome"]
+    );
+    DURATION: HistogramVec = register_histogram_vec!(
+        "flashgate_request_duration_seconds",
+        "From a request's head to its reply.",
+        &["route"],
+        buckets(25e-6, 2.5, 14)
+    );
+    RESERVE_BATCH: Histogram = register_histogram!(
+        "flashgate_reserve_batch_size",
+        "Purchases per call to Redis.",
+        buckets(1.0, 2.0, 11)
+    );
+    RESERVE_DURATION: Histogram = register_histogram!(
+        "flashgate_reserve_duration_seconds",
+        "How long Redis takes over a batch, with its fsync.",
+        buckets(100e-6, 2.5, 12)
+    );
+    POLLS: IntCounter = register_int_counter!("flashgate_polls_total", "Readings of an offer asked of Redis.");
+    FOREIGN_TOKENS: IntCounter = register_int_counter!(
+        "flashgate_foreign_tokens_total",
+        "Tokens and challenges signed with our keys by a node with another ledger."
+    );
+    CONNECTIONS: IntGauge = register_int_gauge!("flashgate_connections", "Open connections.");
+}
+
+/// How long a scrape waits for a store before it reports it down.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// Gauges are read afresh for each scrape, so that none outlives its subject.
+#[derive(Default)]
+struct Gauges(Registry);
+
+impl Gauges {
+    fn add<const N: usize>(
+        &self,
+        (name, help): (&str, &str),
+        labels: [&str; N],
+        values: impl IntoIterator<Item = ([impl AsRef<str> + std::fmt::Debug; N], f64)>,
+    ) {
+        let gauge =
+            prometheus::GaugeVec::new(Opts::new(name, help), &labels).expect("a valid name");
+        values.into_iter().for_each(|(labels, value)| gauge.with_label_values(&labels).set(value));
+        self.0.register(Box::new(gauge)).expect("a unique name");
+    }
+}
+
+pub(crate) async fn scrape(node: &Node) -> String {
+    node.harvest(jiff::Timestamp::now());
+    let ledger = &node.engine.ledger;
+    let figures = async { tokio::try_join!(ledger.totals(), ledger.count_refunds_due()) };
+    let (figures, ping) = tokio::join!(
+        tokio::time::timeout(PATIENCE, figures),
+        tokio::time::timeout(PATIENCE, node.engine.stock.ping())
+    );
+    let figures = figures.ok().and_then(Result::ok);
+
+    let gauges = Gauges::default();
+    let up = [(["ledger"], figures.is_some()), (["redis"], ping.is_ok_and(|ping| ping.is_ok()))];
+    let up = up.map(|(store, up)| (store, f64::from(up)));
+    gauges.add(("flashgate_storage_up", "Whether a store answered this scrape."), ["store"], up);
+
+    let gates = node.catalog.all();
+    let waiting =
+        Vec::from_iter(gates.iter().filter_map(|gate| Some((gate.offer.id(), gate.queue()?))));
+    let queued = waiting.iter().map(|(offer, (orders, _))| ([&***offer], *orders as f64));
+    gauges.add(
+        ("flashgate_queued_orders", "Orders in Redis that the ledger lacks."),
+        ["offer"],
+        queued,
+    );
+    let lag = waiting.iter().map(|(offer, (_, lag))| ([&***offer], lag.as_secs_f64()));
+    gauges.add(
+        ("flashgate_queue_lag_seconds", "Age of the oldest entry not yet recorded."),
+        ["offer"],
+        lag,
+    );
+
+    if let Some((totals, refunds_due)) = figures {
+        let totals = std::collections::HashMap::<_, _>::from_iter(totals);
+        let units = gates.iter().flat_map(|gate| {
+            let (offer, tally) =
+                (&**gate.offer.id(), totals.get(gate.offer.id()).copied().unwrap_or_default());
+            let available = gate.offer.total_stock() as i64 - tally.taken();
+            [
+                ("available", available),
+                ("held", tally.held),
+                ("paid", tally.paid),
+                ("withdrawn", tally.withdrawn),
+            ]
+            .map(|(state, units)| ([offer, state], units as f64))
+        });
+        gauges.add(
+            ("flashgate_stock_units", "An offer's stock, as the ledger has it."),
+            ["offer", "state"],
+            units,
+        );
+        let due = [([""; 0], refunds_due as f64)];
+        gauges.add(("flashgate_refunds_due", "Payments that wait to be given back."), [], due);
+    }
+
+    let families = [prometheus::gather(), gauges.0.gather()].concat();
+    TextEncoder::new().encode_to_string(&families).expect("gathered families are well formed")
+}

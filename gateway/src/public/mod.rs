@@ -1,0 +1,143 @@
+//! The API that buyers call.
+
+mod edge;
+mod offers;
+mod orders;
+mod purchase;
+mod route;
+mod tokens;
+
+use std::{net::IpAddr, sync::Arc};
+
+pub use edge::Edge;
+use flashgate_core::BuyerId;
+use http::{HeaderMap, Request, header};
+use hyper::body::Incoming;
+use jiff::Timestamp;
+use prometheus::Histogram;
+use route::{Kind, Route};
+use strum::{EnumCount, VariantArray};
+use tokio::{sync::Semaphore, time::Instant};
+
+use crate::{
+    Code, Node, Refusal,
+    address::Source,
+    admission::Lane,
+    metrics,
+    reply::{self, Reply},
+    server::Handler,
+};
+
+/// One thread's share of the edge.
+struct Desk {
+    node: Arc<Node>,
+    lane: Arc<Lane>,
+    /// Requests that may wait for the ledger at once, on the whole node.
+    lookups: Arc<Semaphore>,
+    /// Takes the paths that are not ours.
+    extra: Option<axum::Router>,
+    durations: [Histogram; Kind::COUNT],
+}
+
+/// Who sent a request, and when it came.
+#[derive(Clone, Copy)]
+struct Caller<'a> {
+    peer: IpAddr,
+    headers: &'a HeaderMap,
+    now: Instant,
+    time: Timestamp,
+}
+
+impl Handler for Desk {
+    async fn handle(self: Arc<Self>, peer: IpAddr, request: Request<Incoming>) -> Reply {
+        let (head, body) = request.into_parts();
+        let caller =
+            Caller { peer, headers: &head.headers, now: Instant::now(), time: Timestamp::now() };
+        let route = Route::of(head.uri.path());
+        let kind = route.kind();
+        let reply = if !route.allows(&head.method) {
+            let mut reply = Refusal::from(Code::MethodNotAllowed).into_reply();
+            reply.headers_mut().insert(header::ALLOW, route.allowed());
+            Ok(reply)
+        } else if let Route::Purchase(token) = route {
+            self.purchase(&caller, token).await
+        } else {
+            // Boxed, so that a purchase does not carry the others' state.
+            Box::pin(self.answer(&caller, route, &head, body)).await
+        };
+        self.durations[kind as usize].observe(caller.now.elapsed().as_secs_f64());
+        reply.unwrap_or_else(Refusal::into_reply)
+    }
+}
+
+impl Desk {
+    fn new(
+        node: Arc<Node>,
+        lane: Lane,
+        lookups: Arc<Semaphore>,
+        extra: Option<axum::Router>,
+    ) -> Self {
+        let duration =
+            |at: usize| metrics::DURATION.with_label_values(&[<&str>::from(Kind::VARIANTS[at])]);
+        Self {
+            node,
+            lane: Arc::new(lane),
+            lookups,
+            extra,
+            durations: std::array::from_fn(duration),
+        }
+    }
+
+    async fn answer(
+        &self,
+        caller: &Caller<'_>,
+        route: Route<'_>,
+        head: &http::request::Parts,
+        body: Incoming,
+    ) -> Result<Reply, Refusal> {
+        match route {
+            Route::Purchase(token) => self.purchase(caller, token).await,
+            Route::Challenge(offer) => self.challenge(caller, offer).await,
+            Route::Token(offer) => self.token(caller, offer, body).await,
+            Route::Offers => self.offers(caller, reply::read_query(&head.uri)?).await,
+            Route::Offer(offer) => self.offer(caller, offer).await,
+            Route::Orders => self.orders(caller, &head.uri).await,
+            Route::Order(id) => self.order(caller, id, orders::Action::Show).await,
+            Route::Cancel(id) => self.order(caller, id, orders::Action::Cancel).await,
+            Route::Time => {
+                let unix_ms = caller.time.as_millisecond();
+                Ok(reply::private(&serde_json::json!({ "now": caller.time, "unix_ms": unix_ms })))
+            }
+            Route::Health => Ok(Node::health()),
+            Route::Ready => self.node.readiness(),
+            Route::Other => {
+                let extra = self.extra.clone().ok_or(Code::NotFound)?;
+                self.charge_address(caller)?;
+                let request = Request::from_parts(head.clone(), body);
+                self.behind(async move { Ok(reply::from_router(extra, request).await) }).await
+            }
+        }
+    }
+
+    /// The signed-in buyer, within their allowance.
+    fn buyer(&self, caller: &Caller<'_>) -> Result<BuyerId, Refusal> {
+        let buyer = self.node.identity.buyer(caller.headers);
+        let buyer = buyer.ok_or_else(|| self.stranger(caller, Code::Unauthenticated))?;
+        self.node.per_buyer.check(&*buyer)?;
+        Ok(buyer)
+    }
+
+    /// Refuses a request that proves no buyer. Only these count against an address, so that no
+    /// buyer suffers for a neighbour behind the same NAT or CDN.
+    fn stranger(&self, caller: &Caller<'_>, code: Code) -> Refusal {
+        self.charge_address(caller).err().unwrap_or(code.into())
+    }
+
+    fn charge_address(&self, caller: &Caller<'_>) -> Result<(), Refusal> {
+        self.node.per_address.check(Source::of(
+            caller.peer,
+            caller.headers,
+            &self.node.settings.proxy,
+        ))
+    }
+}

@@ -1,0 +1,121 @@
+//! `GET /v1/offers` and `GET /v1/offers/{id}`: the same for everyone, and answered without Redis
+//! if need be.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use flashgate_core::{
+    Label, OfferId, VariantId,
+    ledger::Page,
+    money::Currency,
+    offer::{Admission, Captcha, Offer, Status},
+    stock::Reading,
+};
+use futures_util::future::join_all;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::{Caller, Desk};
+use crate::{
+    Code, Refusal,
+    admission::Gate,
+    reply::{self, Reply},
+};
+
+const PAGE: usize = 100;
+const LISTED_AFTER_CLOSE: SignedDuration = SignedDuration::from_hours(24);
+
+#[derive(Deserialize)]
+pub(super) struct Query {
+    after: Option<OfferId>,
+}
+
+/// `available` is null while Redis cannot say.
+#[derive(Serialize)]
+struct Public<'a> {
+    id: &'a OfferId,
+    title: &'a Label,
+    price: String,
+    price_minor: i64,
+    currency: Currency,
+    state: &'static str,
+    available: Option<u64>,
+    per_buyer: u32,
+    opens: Timestamp,
+    closes: Timestamp,
+    pay_within_seconds: i64,
+    captcha: Captcha,
+    admission: Admission,
+    variants: Vec<PublicVariant<'a>>,
+}
+
+#[derive(Serialize)]
+struct PublicVariant<'a> {
+    id: &'a VariantId,
+    available: Option<u32>,
+}
+
+fn render(offer: &Offer, reading: Option<&Reading>, now: Timestamp) -> Bytes {
+    let sale = &offer.sale;
+    let by_our_clock = match offer.status {
+        _ if now >= sale.closes => "closed",
+        Status::Closed => "closed",
+        Status::Paused => "paused",
+        Status::Active if now < sale.opens => "upcoming",
+        Status::Active => "open",
+    };
+    let variants = offer.variants().map(|(slot, variant)| PublicVariant {
+        id: &variant.id,
+        available: reading.map(|reading| reading.available(slot)),
+    });
+    let public = Public {
+        id: &sale.id,
+        title: &sale.title,
+        price: sale.price.decimal(),
+        price_minor: sale.price.amount_minor,
+        currency: sale.price.currency,
+        state: reading.map_or(by_our_clock, Reading::state),
+        available: reading.map(Reading::total_available),
+        per_buyer: sale.per_buyer,
+        opens: sale.opens,
+        closes: sale.closes,
+        pay_within_seconds: sale.pay_within.as_secs(),
+        captcha: sale.captcha,
+        admission: sale.admission,
+        variants: variants.collect(),
+    };
+    reply::to_json(&public).into()
+}
+
+async fn status(gate: &Arc<Gate>, caller: &Caller<'_>) -> Bytes {
+    let render = |reading: Option<&Reading>| render(&gate.offer, reading, caller.time);
+    let leased = gate.with_lease(caller.now, |lease| {
+        Some(lease.status.get_or_init(|| render(Some(&lease.reading))).clone())
+    });
+    leased.await.unwrap_or_else(|_| render(None))
+}
+
+impl Desk {
+    pub(super) async fn offer(&self, caller: &Caller<'_>, offer: &str) -> Result<Reply, Refusal> {
+        let gate = self.node.catalog.gate(offer).ok_or(Code::NotFound)?;
+        Ok(reply::public(status(&gate, caller).await))
+    }
+
+    pub(super) async fn offers(&self, caller: &Caller<'_>, query: Query) -> Result<Reply, Refusal> {
+        let gates = self.node.catalog.all();
+        let start = gates.partition_point(|gate| Some(gate.offer.id()) <= query.after.as_ref());
+        let cutoff = caller.time - LISTED_AFTER_CLOSE;
+        let listed = gates[start..]
+            .iter()
+            .filter(|gate| !gate.offer.sale.rehearsal && gate.offer.sale.closes > cutoff);
+        let page =
+            Page::of(listed.take(PAGE + 1).collect(), PAGE, |gate| gate.offer.id().to_string());
+
+        // Each status is JSON already.
+        let statuses = join_all(page.items.iter().map(|gate| status(gate, caller))).await;
+        let items = Vec::from_iter(statuses.iter().map(|json| &json[..])).join(&b',');
+        let body =
+            [br#"{"items":["#, &items[..], br#"],"next":"#, &reply::to_json(&page.next), b"}"];
+        Ok(reply::public(body.concat().into()))
+    }
+}
