@@ -1,0 +1,44 @@
+use std::path::Path;
+
+use anyhow::Result;
+use flashgate_core::{Applied, Invalid};
+use flashgate_gateway::{admin::Application, settings::Scope};
+
+use crate::{client::Client, offers_file, output::Output, source::Source};
+
+pub async fn run(client: &Client, file: &Path, dry_run: bool, out: Output) -> Result<()> {
+    let source = Source::read(file)?;
+    let application = Application { sale: offers_file::parse(&source)?, dry_run };
+    let response = client.post(&[Scope::Operate], "offers", &application).await;
+    let response = response.map_err(|error| {
+        error.downcast::<Invalid>().map_or_else(|other| other, |fault| source.locate(&fault))
+    })?;
+
+    out.show(&response.json::<Vec<Applied>>().await?, |applied| {
+        let mut lines = Vec::new();
+        for (Applied { id, created, differences, pending }, sale) in
+            applied.iter().zip(&application.sale)
+        {
+            lines.push(match (created, differences.is_empty()) {
+                (true, _) => format!(
+                    "+ {id}: new, at {}, from {} to {}",
+                    sale.price, sale.opens, sale.closes
+                ),
+                (false, true) => format!("= {id}: unchanged"),
+                (false, false) => format!("~ {id}: changed"),
+            });
+            lines.extend(
+                differences
+                    .iter()
+                    .map(|each| format!("    {}: {} -> {}", each.key, each.from, each.to)),
+            );
+            lines.extend(
+                pending.then(|| {
+                    "    saved; it goes on sale once Redis answers and a worker runs".into()
+                }),
+            );
+        }
+        lines.extend(dry_run.then(|| "This was a dry run: nothing has changed.".into()));
+        lines.join("\n")
+    })
+}

@@ -1,0 +1,9 @@
+//! The commands that talk to a running node.
+
+pub mod apply;
+pub mod audit;
+pub mod buyer;
+mod export;
+pub mod offer;
+pub mod order;
+pub mod tokens;

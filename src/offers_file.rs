@@ -1,0 +1,185 @@
+//! `offers.toml`: offers as people write them.
+
+use flashgate_core::{
+    Invalid, Label, OfferId, VariantId,
+    money::{Currency, Money},
+    offer::{Admission, Captcha, Sale, Variant},
+};
+use jiff::{
+    SignedDuration, Span, SpanRelativeTo, Timestamp,
+    fmt::temporal::Pieces,
+    tz::{AmbiguousOffset, TimeZone},
+};
+use serde::{Deserialize, Deserializer, de::Error};
+use serde_json::json;
+use toml::Value;
+
+use crate::source::Source;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    sale: Vec<Written>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    id: OfferId,
+    title: Label,
+    price: Text,
+    currency: Currency,
+    stock: Option<u32>,
+    #[serde(default)]
+    variants: Vec<WrittenVariant>,
+    per_buyer: Option<u32>,
+    opens: Text,
+    closes: Text,
+    time_zone: Option<String>,
+    pay_within: Option<Text>,
+    max_lapses: Option<u32>,
+    #[serde(default)]
+    captcha: Captcha,
+    #[serde(default)]
+    admission: Admission,
+    permits_per_node: Option<u32>,
+    #[serde(default)]
+    rehearsal: bool,
+    #[serde(default)]
+    metadata: toml::Table,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenVariant {
+    id: Text,
+    sku: Option<Text>,
+    stock: u32,
+}
+
+/// A price, a time or a shoe size, with its quotes or without.
+struct Text(String);
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        match Value::deserialize(from)? {
+            Value::String(text) => Ok(Self(text)),
+            Value::Integer(number) => Ok(Self(number.to_string())),
+            Value::Float(number) => Ok(Self(number.to_string())),
+            Value::Datetime(time) => Ok(Self(time.to_string())),
+            other => Err(D::Error::custom(format!("expected text, found {}", other.type_str()))),
+        }
+    }
+}
+
+pub fn parse(source: &Source) -> anyhow::Result<Vec<Sale>> {
+    let written = source.parse::<File>()?.sale.into_iter().enumerate();
+    let sales = written
+        .map(|(index, sale)| sale.read().map_err(|fault| fault.under(&format!("sale[{index}]"))));
+    let checked = sales.collect::<Result<Vec<_>, _>>().and_then(|sales| {
+        Invalid::unless(!sales.is_empty(), "", "there is no [[sale]] in it")?;
+        Sale::check_all(&sales).map(|()| sales)
+    });
+    checked.map_err(|fault| source.locate(&fault))
+}
+
+impl Written {
+    fn read(self) -> Result<Sale, Invalid> {
+        let zone = self.time_zone.as_deref().map(TimeZone::get).transpose().map_err(|_| {
+            Invalid::new(
+                "time_zone",
+                "must be a name from the time zone database, such as \"Asia/Shanghai\"",
+            )
+        })?;
+        let time = |key, text: &Text| {
+            instant(&text.0, zone.as_ref()).map_err(|why| Invalid::new(key, why))
+        };
+        let pay_within = self.pay_within.map(|text| duration(&text.0)).transpose();
+        let variants = self.variants.into_iter().enumerate();
+        let variants = variants.map(|(index, each)| {
+            each.read().map_err(|fault| fault.under(&format!("variants[{index}]")))
+        });
+        Ok(Sale {
+            id: self.id,
+            title: self.title,
+            price: Money::from_decimal(&self.price.0, self.currency)
+                .map_err(|why| Invalid::new("price", why))?,
+            stock: self.stock,
+            variants: variants.collect::<Result<_, _>>()?,
+            per_buyer: self.per_buyer.unwrap_or_else(Sale::default_per_buyer),
+            opens: time("opens", &self.opens)?,
+            closes: time("closes", &self.closes)?,
+            pay_within: pay_within
+                .map_err(|why| Invalid::new("pay_within", why))?
+                .unwrap_or_else(Sale::default_pay_within),
+            max_lapses: self.max_lapses.unwrap_or_else(Sale::default_max_lapses),
+            captcha: self.captcha,
+            admission: self.admission,
+            permits_per_node: self.permits_per_node,
+            rehearsal: self.rehearsal,
+            metadata: object(self.metadata),
+        })
+    }
+}
+
+impl WrittenVariant {
+    fn read(self) -> Result<Variant, Invalid> {
+        Ok(Variant {
+            id: self.id.0.parse::<VariantId>().map_err(|why| Invalid::new("id", why))?,
+            sku: self
+                .sku
+                .map(|sku| sku.0.parse())
+                .transpose()
+                .map_err(|why| Invalid::new("sku", why))?,
+            stock: self.stock,
+        })
+    }
+}
+
+/// Never guesses: a sale that opens an hour off cannot be run again.
+fn instant(text: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
+    let example = "2027-02-01T20:00:00+08:00";
+    let pieces =
+        Pieces::parse(text.trim()).map_err(|_| format!("{text:?} is not a time like {example}"))?;
+    let clock = pieces.time().ok_or(format!("{text} needs a time of day, as in {example}"))?;
+    let local = pieces.date().to_datetime(clock);
+    let offset = match (
+        pieces.to_numeric_offset(),
+        zone.map(|zone| zone.to_ambiguous_timestamp(local).offset()),
+    ) {
+        (Some(offset), _) | (None, Some(AmbiguousOffset::Unambiguous { offset })) => offset,
+        (None, Some(_)) => {
+            return Err(format!(
+                "the clocks change at {text}, so it needs an offset, as in {example}"
+            ));
+        }
+        (None, None) => {
+            return Err(format!(
+                "{text} has no offset; write it like {example}, or give the sale a `time_zone`"
+            ));
+        }
+    };
+    offset.to_timestamp(local).map_err(|error| error.to_string())
+}
+
+pub fn duration(text: &str) -> Result<SignedDuration, String> {
+    let span = text.trim().to_lowercase().parse::<Span>();
+    span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())).map_err(|_| {
+        format!("{text:?} is not a length of time like \"90s\", \"15m\" or \"2 days\"")
+    })
+}
+
+fn object(table: toml::Table) -> serde_json::Map<String, serde_json::Value> {
+    table.into_iter().map(|(key, value)| (key, to_json(value))).collect()
+}
+
+/// Serde alone would turn a TOML time into a private structure.
+fn to_json(value: Value) -> serde_json::Value {
+    match value {
+        Value::Datetime(time) => time.to_string().into(),
+        Value::Array(items) => items.into_iter().map(to_json).collect(),
+        Value::Table(table) => object(table).into(),
+        plain => json!(plain),
+    }
+}
