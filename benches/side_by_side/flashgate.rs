@@ -63,7 +63,7 @@ impl<'a> Installation<'a> {
                 command.env_remove(name);
             }
         }
-        command.env("RUST_LOG", "warn");
+        command.env("FLASHGATE_LOG__LEVEL", "warn");
         command
     }
 }
