@@ -1,0 +1,10 @@
+//! Flashgate end to end, on real processes. One binary, to keep builds short.
+
+#[macro_use]
+mod support;
+
+mod model;
+mod operating;
+mod orders;
+mod promises;
+mod selling;
