@@ -105,8 +105,6 @@ impl Node {
     fn tidy(&self, now: Instant, time: Timestamp) {
         self.harvest(time - SignedDuration::from_millis(500));
         self.catalog.all().iter().for_each(|gate| gate.tend(now));
-        self.per_buyer.sweep();
-        self.per_address.sweep();
         self.memory.sweep(now);
         self.challenges.sweep(time);
     }
