@@ -5,6 +5,7 @@ use clap::{Parser, Subcommand};
 use flashgate_core::OfferId;
 
 use crate::{
+    backup,
     client::Client,
     commands::{apply, audit, buyer, offer, order, tokens},
     config::Config,
@@ -68,6 +69,10 @@ enum Command {
         /// [default: all]
         offer: Option<OfferId>,
     },
+    /// Copy the ledger under data_dir to a new file; safe during a sale
+    Backup { file: PathBuf },
+    /// Replace the ledger under data_dir with a backup; its offers start paused
+    Restore { file: PathBuf },
     /// Print purchase paths of made-up buyers for a rehearsal offer, one a line, for wrk and k6
     Tokens {
         offer: OfferId,
@@ -90,6 +95,8 @@ impl Cli {
             Command::Order(command) => command.run(&client()?, out).await?,
             Command::Buyer(command) => command.run(&client()?, out).await?,
             Command::Audit { offer } => return audit::run(&client()?, offer, out).await,
+            Command::Backup { file } => backup::backup(&config()?, &file, out).await?,
+            Command::Restore { file } => backup::restore(&config()?, &file, out).await?,
             Command::Tokens { offer, buyers } => {
                 tokens::run(&client()?, &offer, buyers, out).await?
             }

@@ -1,14 +1,16 @@
 //! `flashgate.toml`, and the environment on top of it.
 
 use std::{
-    env,
+    env, fs,
     net::SocketAddr,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::{Result, bail};
-use flashgate_core::Invalid;
+use flashgate_core::{Invalid, stock};
 use flashgate_gateway::settings::{Admin, Buyers, Limits, Proxy, Secret, Settings};
+use jiff::SignedDuration;
 use serde::Deserialize;
 
 use crate::source::{Override, Source};
@@ -19,8 +21,9 @@ pub struct Config {
     pub listen: SocketAddr,
     pub data_dir: PathBuf,
     /// Without these, the node keeps its own under `data_dir`.
-    pub redis_url: Option<String>,
+    pub redis: Option<stock::Settings>,
     pub database_url: Option<String>,
+    pub drain_delay: Duration,
     pub log: Log,
     pub gateway: Settings,
 }
@@ -30,14 +33,16 @@ pub struct Config {
 struct File {
     listen: Option<SocketAddr>,
     data_dir: Option<PathBuf>,
+    #[serde(default)]
+    drain_delay: SignedDuration,
     signing_keys: Vec<Secret>,
     #[serde(default)]
     admin: Admin,
     buyers: Buyers,
     #[serde(default)]
-    redis: Store,
+    redis: Redis,
     #[serde(default)]
-    database: Store,
+    database: Database,
     #[serde(default)]
     proxy: Proxy,
     #[serde(default)]
@@ -48,17 +53,41 @@ struct File {
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Store {
+struct Redis {
+    url: Option<String>,
+    ca_file: Option<PathBuf>,
+    wait_for_replica: Option<bool>,
+}
+
+impl Redis {
+    fn check(self, home: &Path) -> Result<Option<stock::Settings>, Invalid> {
+        let Some(url) = self.url else { return Ok(None) };
+        let address = url.parse().map_err(|why| Invalid::new("url", why))?;
+        let for_tls = self.ca_file.is_none() || url.starts_with("rediss");
+        Invalid::unless(for_tls, "ca_file", "needs a `url` that starts with `rediss`")?;
+        let ca = self.ca_file.map(|file| fs::read(home.join(file))).transpose();
+        let ca = ca.map_err(|error| Invalid::new("ca_file", format!("cannot be read: {error}")))?;
+        Ok(Some(stock::Settings {
+            address,
+            ca,
+            wait_for_replica: self.wait_for_replica.unwrap_or(true),
+        }))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Database {
     url: Option<String>,
 }
 
-impl Store {
-    fn url(self, key: &str, schemes: &[&str]) -> Result<Option<String>, Invalid> {
-        let known = |url: &String| {
-            reqwest::Url::parse(url).is_ok_and(|url| schemes.contains(&url.scheme()))
-        };
-        let message = format!("must be a URL that starts with {}://", schemes[0]);
-        Invalid::unless(self.url.as_ref().is_none_or(known), key, message).map(|()| self.url)
+impl Database {
+    fn check(self) -> Result<Option<String>, Invalid> {
+        let known =
+            |url: reqwest::Url| ["postgres", "postgresql", "sqlite"].contains(&url.scheme());
+        let sound = self.url.as_ref().is_none_or(|url| url.parse().is_ok_and(known));
+        let form = "must be like postgres://USER:PASSWORD@HOST/DATABASE, with a password's punctuation percent-encoded";
+        Invalid::unless(sound, "database.url", form).map(|()| self.url)
     }
 }
 
@@ -114,6 +143,7 @@ impl Config {
         let File {
             listen,
             data_dir,
+            drain_delay,
             signing_keys,
             admin,
             buyers,
@@ -128,8 +158,11 @@ impl Config {
         Ok(Self {
             listen: listen.unwrap_or(([127, 0, 0, 1], 8080).into()),
             data_dir: home.join(data_dir.unwrap_or("data".into())),
-            redis_url: redis.url("redis.url", &["redis", "redis+unix", "unix"])?,
-            database_url: database.url("database.url", &["postgres", "postgresql", "sqlite"])?,
+            redis: redis.check(home).map_err(|fault| fault.under("redis"))?,
+            database_url: database.check()?,
+            drain_delay: drain_delay
+                .try_into()
+                .map_err(|_| Invalid::new("drain_delay", "cannot be negative"))?,
             log,
             gateway,
         })

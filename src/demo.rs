@@ -24,8 +24,7 @@ pub async fn run(out: Output) -> Result<()> {
     init::write_settings(&settings)?;
     let mut config = Config::load(Some(&settings))?;
     // The environment may be a real node's, and the demo must never touch its stock.
-    (config.data_dir, config.redis_url, config.database_url) =
-        (dir.path().join("data"), None, None);
+    (config.data_dir, config.redis, config.database_url) = (dir.path().join("data"), None, None);
     config.gateway.buyers.jwt_secret = flashgate_gateway::settings::Secret::generate();
     let loopback =
         config.listen.ip().is_loopback() && config.gateway.admin.listen.ip().is_loopback();
@@ -35,7 +34,7 @@ pub async fn run(out: Output) -> Result<()> {
     let server = Server::open(config, Role::All, out).await?;
     let offers =
         Source::new("demo.toml".as_ref(), init::on_sale_now(include_str!("templates/demo.toml")));
-    server.engine.apply(offers_file::parse(&offers)?, false, Timestamp::now()).await?;
+    server.storage.engine.apply(offers_file::parse(&offers)?, false, Timestamp::now()).await?;
 
     let url = format!("http://{}", server.public.as_ref().context("no listener")?.local_addr()?);
     let admin = server.admin.local_addr()?;
@@ -54,7 +53,7 @@ pub async fn run(out: Output) -> Result<()> {
             .replace("@COMMAND@", &command)
     })?;
 
-    let engine = server.engine.clone();
+    let engine = server.storage.engine.clone();
     let shop = Router::new()
         .route("/demo/sign-in", post(async move || sign_in(&key)))
         .route(

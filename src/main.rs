@@ -1,5 +1,6 @@
 //! The `flashgate` command.
 
+mod backup;
 mod cli;
 mod client;
 mod commands;
@@ -11,6 +12,7 @@ mod output;
 mod private_redis;
 mod serve;
 mod source;
+mod storage;
 
 use std::{io, process::ExitCode};
 

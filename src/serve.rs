@@ -1,25 +1,22 @@
 //! `flashgate serve`: starting the parts of a node, and stopping them in the opposite order.
 
 use std::{
-    fs::DirBuilder,
     io::IsTerminal,
     net::SocketAddr,
     num::{NonZeroU32, NonZeroUsize},
-    os::unix::fs::DirBuilderExt,
-    path::{Path, PathBuf},
     thread::available_parallelism,
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow};
-use flashgate_core::{Engine, Trouble, ledger::Ledger, worker};
+use anyhow::{Context, Result};
+use flashgate_core::{Trouble, worker};
 use flashgate_gateway::{Edge, Node, admin};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::{
     net::{TcpListener, TcpSocket},
     signal::unix::{SignalKind, signal},
     task::JoinSet,
-    time::timeout,
+    time::{sleep, timeout},
 };
 use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
@@ -28,7 +25,7 @@ use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::Subscriber
 use crate::{
     config::{Config, Log, LogFormat, LogLevel},
     output::Output,
-    private_redis::PrivateRedis,
+    storage::Storage,
 };
 
 /// File descriptors kept from buyers, for the admin listener and the stores.
@@ -59,13 +56,12 @@ pub async fn run(
 
 /// A node with its ports bound and its storage open, not yet serving.
 pub struct Server {
-    pub engine: Engine,
+    pub storage: Storage,
     pub public: Option<TcpListener>,
     pub admin: TcpListener,
     threads: Option<NonZeroUsize>,
     role: Role,
     config: Config,
-    redis: Option<PrivateRedis>,
 }
 
 impl Server {
@@ -76,25 +72,15 @@ impl Server {
         let public = (role != Role::Worker).then(|| listen(config.listen, "listen")).transpose()?;
         let admin = listen(config.gateway.admin.listen, "admin.listen")?;
 
-        let redis = match config.redis_url {
-            Some(_) => None,
-            None => Some(PrivateRedis::start(private_dir(&config.data_dir)?.join("redis")).await?),
-        };
-        let database_url =
-            config.database_url.clone().map_or_else(|| sqlite_url(&config.data_dir), Ok)?;
-        let ledger = Ledger::open(&database_url).await.context("cannot open the ledger")?;
-        let redis_url = redis.as_ref().map(PrivateRedis::url).or(config.redis_url.clone());
-        let engine = Engine::new(ledger, &redis_url.unwrap_or_default()).context("redis.url")?;
-        match &redis {
-            Some(redis) => redis.wait_for(&engine.stock).await?,
-            None => drop(Trouble::new("reach Redis yet").check(engine.stock.ping().await)),
-        }
-        Ok(Self { engine, public, admin, threads: None, role, config, redis })
+        let storage = Storage::open(&config).await?;
+        Ok(Self { storage, public, admin, threads: None, role, config })
     }
 
     /// Serves until SIGTERM or Ctrl-C. `extra` gets the public requests that are not the API's.
     pub async fn run(self, extra: Option<axum::Router>) -> Result<()> {
-        let Self { engine, public, admin, threads, role, config, redis } = self;
+        let Self { storage, public, admin, threads, role, config } = self;
+        let (engine, limits) = (&storage.engine, &config.gateway.limits);
+        let token_life = limits.challenge_lifetime + limits.token_lifetime;
         let (mut terminate, mut interrupt) =
             (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
         let node = Node::load(config.gateway, engine.clone()).await?;
@@ -102,7 +88,7 @@ impl Server {
         let mut background = JoinSet::new();
         background.spawn(node.clone().do_chores());
         if role != Role::Edge {
-            background.spawn(worker::run(engine.clone()));
+            background.spawn(worker::run(engine.clone(), token_life));
         }
         let threads = threads.or(available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
         let listen =
@@ -121,6 +107,7 @@ impl Server {
         }
         tracing::info!("draining");
         node.start_draining();
+        sleep(config.drain_delay).await;
         if let Some(edge) = edge {
             edge.drain().await;
         }
@@ -133,7 +120,7 @@ impl Server {
             engine.ledger.close().await;
         };
         let _ = timeout(LAST_ORDERS, finish).await;
-        if let Some(redis) = redis {
+        if let Some(redis) = storage.redis {
             redis.stop().await;
         }
         tracing::info!("stopped");
@@ -151,6 +138,8 @@ fn start_logging(log: &Log, out: Output) {
     };
     let ours = tracing_subscriber::registry().with(Targets::new().with_target("flashgate", level));
     let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    // Reporting that the log cannot be written, as on a full disk, would panic.
+    let lines = lines.log_internal_errors(false);
     if out.json || log.format == LogFormat::Json {
         ours.with(lines.json().flatten_event(true)).init();
     } else {
@@ -179,24 +168,4 @@ fn listen(address: SocketAddr, key: &str) -> Result<TcpListener> {
     bind().with_context(|| {
         format!("cannot listen on {address}; set `{key}` or FLASHGATE_{variable} to another")
     })
-}
-
-/// Orders name buyers, so the directory is its owner's alone.
-fn private_dir(path: &Path) -> Result<PathBuf> {
-    let create = || {
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(path)
-            .and_then(|()| path.canonicalize())
-    };
-    create().with_context(|| format!("cannot create data_dir {}", path.display()))
-}
-
-fn sqlite_url(data_dir: &Path) -> Result<String> {
-    let file = reqwest::Url::from_file_path(private_dir(data_dir)?.join("ledger.db"));
-    Ok(format!(
-        "sqlite://{}?mode=rwc",
-        file.map_err(|()| anyhow!("data_dir is not a path"))?.path()
-    ))
 }

@@ -8,6 +8,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("the ledger failed: {0}")]
     Ledger(String),
+    /// The database works, and will not take these very values.
+    #[error("the ledger refused a value: {0}")]
+    Unstorable(String),
+    #[error("this Redis cannot be used: {0}")]
+    UnfitRedis(String),
     #[error("Redis failed: {0}")]
     Redis(String),
     /// Redis lacks the offer, or is behind the ledger. A worker has been called.
@@ -42,13 +47,23 @@ impl Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        Self::ledger(error)
+        match error.as_database_error() {
+            Some(cause) if crate::ledger::blames_the_data(cause) => {
+                Self::Unstorable(cause.message().into())
+            }
+            _ => Self::ledger(error),
+        }
     }
 }
 
 impl From<redis::RedisError> for Error {
     fn from(error: redis::RedisError) -> Self {
-        Self::redis(error)
+        let denied = matches!(error.code(), Some("NOAUTH" | "NOPERM" | "WRONGPASS"));
+        if denied || error.kind() == redis::ErrorKind::AuthenticationFailed {
+            Self::UnfitRedis(format!("it denies us: {error}"))
+        } else {
+            Self::redis(error)
+        }
     }
 }
 

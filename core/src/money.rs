@@ -75,9 +75,8 @@ impl Money {
         digits
     }
 
-    /// An offer's limits on price and quantity keep this within range.
-    pub fn times(self, quantity: u32) -> Self {
-        Self { amount_minor: self.amount_minor * i64::from(quantity), ..self }
+    pub fn times(self, quantity: u32) -> Option<Self> {
+        Some(Self { amount_minor: self.amount_minor.checked_mul(quantity.into())?, ..self })
     }
 
     /// `None` if there is nothing to add, the currencies differ, or the sum overflows.

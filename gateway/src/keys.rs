@@ -4,7 +4,7 @@
 //! and the first 16 bytes of an HMAC-SHA256 over all of those.
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use flashgate_core::ledger::Installation;
+use flashgate_core::{Trouble, ledger::Installation};
 use ring::hmac;
 use strum::{EnumCount, VariantArray};
 use subtle::ConstantTimeEq;
@@ -98,6 +98,8 @@ impl Keys {
             expected.ct_eq(&u128::from_ne_bytes(*tag)).into()
         })?;
         if *installation != self.installation {
+            static TROUBLE: Trouble = Trouble::new("honour a token");
+            TROUBLE.report(&"a node with our keys and another ledger made it; do all nodes share their storage?");
             metrics::FOREIGN_TOKENS.inc();
             return None;
         }

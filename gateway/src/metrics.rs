@@ -79,17 +79,28 @@ impl Gauges {
 pub(crate) async fn scrape(node: &Node) -> String {
     node.harvest(jiff::Timestamp::now());
     let ledger = &node.engine.ledger;
-    let figures = async { tokio::try_join!(ledger.totals(), ledger.count_refunds_due()) };
-    let (figures, ping) = tokio::join!(
+    let figures = async {
+        tokio::try_join!(ledger.totals(), ledger.count_refunds_due(), ledger.count_set_aside())
+    };
+    let (figures, redis) = tokio::join!(
         tokio::time::timeout(PATIENCE, figures),
-        tokio::time::timeout(PATIENCE, node.engine.stock.ping())
+        tokio::time::timeout(PATIENCE, node.engine.stock.name())
     );
-    let figures = figures.ok().and_then(Result::ok);
+    let (figures, redis) = (figures.ok().and_then(Result::ok), redis.ok().and_then(Result::ok));
 
     let gauges = Gauges::default();
-    let up = [(["ledger"], figures.is_some()), (["redis"], ping.is_ok_and(|ping| ping.is_ok()))];
+    let up = [(["ledger"], figures.is_some()), (["redis"], redis.is_some())];
     let up = up.map(|(store, up)| (store, f64::from(up)));
     gauges.add(("flashgate_storage_up", "Whether a store answered this scrape."), ["store"], up);
+
+    let installation = ledger.installation().to_string();
+    let names = [("ledger", Some(&installation)), ("redis", redis.as_ref())];
+    let names = names.into_iter().filter_map(|(store, name)| Some(([store, name?], 1.0)));
+    gauges.add(
+        ("flashgate_storage_info", "Names that all nodes must agree on."),
+        ["store", "name"],
+        names,
+    );
 
     let gates = node.catalog.all();
     let waiting =
@@ -107,7 +118,7 @@ pub(crate) async fn scrape(node: &Node) -> String {
         lag,
     );
 
-    if let Some((totals, refunds_due)) = figures {
+    if let Some((totals, refunds_due, set_aside)) = figures {
         let totals = std::collections::HashMap::<_, _>::from_iter(totals);
         let units = gates.iter().flat_map(|gate| {
             let (offer, tally) =
@@ -125,6 +136,12 @@ pub(crate) async fn scrape(node: &Node) -> String {
             ("flashgate_stock_units", "An offer's stock, as the ledger has it."),
             ["offer", "state"],
             units,
+        );
+        let set_aside = [([""; 0], set_aside as f64)];
+        gauges.add(
+            ("flashgate_set_aside", "Orders and queue entries that could not be recorded."),
+            [],
+            set_aside,
         );
         let due = [([""; 0], refunds_due as f64)];
         gauges.add(("flashgate_refunds_due", "Payments that wait to be given back."), [], due);

@@ -175,11 +175,11 @@ impl From<Error> for Refusal {
         static LEDGER: Trouble = Trouble::new("use the ledger");
         static REDIS: Trouble = Trouble::new("use Redis");
         match error {
-            Error::Ledger(_) => {
+            Error::Ledger(_) | Error::Unstorable(_) => {
                 LEDGER.report(&error);
                 Code::Unavailable.because("The ledger did not answer. Send the same request again.")
             }
-            Error::Redis(_) => {
+            Error::Redis(_) | Error::UnfitRedis(_) => {
                 REDIS.report(&error);
                 Code::Unavailable.because("Redis did not answer. Send the same request again.")
             }

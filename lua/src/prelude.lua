@@ -20,7 +20,8 @@ local micros = clock[1] * 1e6 + clock[2]
 local now = math.floor(micros / 1e3)
 
 local function stored()
-    return cjson.decode(redis.call("GET", STATE) or "{}")
+    local readable, state = pcall(cjson.decode, redis.call("GET", STATE))
+    return readable and type(state) == "table" and state or {}
 end
 
 local function save(state)
@@ -40,6 +41,17 @@ local function load()
         end
     end
     return state
+end
+
+-- For the scripts whose ARGV starts with the workers' channel and the offer.
+local function call_workers()
+    redis.call("PUBLISH", ARGV[1], ARGV[2])
+end
+
+local function load_or_call(least_revision)
+    local state = load()
+    if state and state.terms.revision >= tonumber(least_revision) then return state end
+    call_workers()
 end
 
 local function phase(state)
@@ -92,7 +104,13 @@ local function enqueue(state, kind, claims, buyers)
     state.seq = state.seq + 1
     state.hash = redis.sha1hex(previous .. claims):sub(1, 16)
     state.waiting_since = state.waiting_since or now
-    redis.call("XADD", QUEUE, state.seq .. "-0", "hash", state.hash, "orders", state.orders, "at", now,
-        "previous", previous, "kind", kind, "price", state.terms.price, "claims", claims, "buyers", buyers)
+    local added = redis.pcall("XADD", QUEUE, state.seq .. "-0",
+        "hash", state.hash, "orders", state.orders, "at", now, "previous", previous,
+        "kind", kind, "price", state.terms.price, "claims", claims, "buyers", buyers)
+    if type(added) == "table" then
+        -- Something else has written to the queue. Without its state, the offer gets rebuilt.
+        redis.call("DEL", STATE)
+        error(added)
+    end
 end
 

@@ -3,11 +3,8 @@
 --         the units to put back on sale as their quantity)
 -- Result  nil if the offer is not ready, else 1.
 -- The queue entry names every claim, even one released before: recording it clears the outbox.
-local state = load()
-if not state then
-    redis.call("PUBLISH", ARGV[1], ARGV[2])
-    return nil
-end
+local state = load_or_call(0)
+if not state then return nil end
 
 local count, known = batch(3)
 local fields = {}
@@ -28,5 +25,5 @@ end
 enqueue(state, "releases", table.concat(ARGV, "", 3 + count), "")
 if fields[1] then redis.call("HSET", BUYERS, unpack(fields)) end
 save(state)
-redis.call("PUBLISH", ARGV[1], ARGV[2])
+call_workers()
 return 1

@@ -1,15 +1,14 @@
 -- Takes stock for a batch of purchases and queues the winners.
--- ARGV    the workers' channel, the offer, the least revision of its terms, buyers..., claims...
--- Result  nil if the offer is not ready, else a reading and one letter a claim:
+-- ARGV    the workers' channel, the offer, the least revision of its terms, 1 to count
+--         replicas or else 0, buyers..., claims...
+-- Result  nil if the offer is not ready, else a reading, whether a replica is keeping up and
+--         there is a win to wait for, and one letter a claim:
 --         Accepted, Repeat, Limit reached, eXcluded for lapses, Wait, or Declined, for which the
 --         reading has the reason. A claim of no units only asks whether it is a repeat.
 local MOST_CLAIMS = 500
 
-local state = load()
-if not state or state.terms.revision < tonumber(ARGV[3]) then
-    redis.call("PUBLISH", ARGV[1], ARGV[2])
-    return nil
-end
+local state = load_or_call(ARGV[3])
+if not state then return nil end
 local terms, left, open = state.terms, state.left, phase(state) == "open"
 
 -- What stands in the way of a buyer who has bought here before.
@@ -26,10 +25,10 @@ local function objection(claims, quantity)
     if waiting then return "W" end
 end
 
-local count, known = batch(4)
+local count, known = batch(5)
 local outcomes, fields, buyers, won, wins = {}, {}, {}, {}, 0
 for index = 1, count do
-    local buyer, claim = ARGV[3 + index], ARGV[3 + count + index]
+    local buyer, claim = ARGV[4 + index], ARGV[4 + count + index]
     local slot, quantity = struct.unpack(">BI4", claim, SLOT)
     local claims, outcome = known[buyer]
     if claims and locate(claims, claim) then
@@ -51,6 +50,9 @@ for index = 1, count do
     outcomes[index] = outcome or "D"
 end
 
+-- A replica that has been silent for seconds is not waited for, or it would stop the sale.
+local replicated = wins > 0 and ARGV[4] == "1"
+    and redis.call("INFO", "replication"):find("state=online,offset=%d+,lag=[012]%D")
 if wins > 0 then
     local claims = table.concat(won)
     state.orders = state.orders + wins
@@ -58,6 +60,6 @@ if wins > 0 then
     redis.call("HSET", BUYERS, unpack(fields))
     redis.call("RPUSH", WINNERS, state.hash .. claims)
     save(state)
-    redis.call("PUBLISH", ARGV[1], ARGV[2])
+    call_workers()
 end
-return { reading(state), table.concat(outcomes) }
+return { reading(state), replicated and 1 or 0, table.concat(outcomes) }

@@ -1,9 +1,13 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use flashgate_core::{OfferId, Summary, ledger::Second, order::Tally};
+use flashgate_core::{
+    OfferId, Summary,
+    ledger::{Second, SetAside},
+    order::Tally,
+};
 use flashgate_gateway::settings::Scope;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     client::Client,
@@ -24,6 +28,13 @@ pub enum Command {
     Resume { offer: OfferId },
     /// Stop selling for good; holds can still be paid
     Close { offer: OfferId },
+    /// What the queue held and the ledger could not record
+    SetAside {
+        offer: OfferId,
+        /// Forget it all, and put its units back on sale
+        #[arg(long)]
+        dismiss: bool,
+    },
 }
 
 impl Command {
@@ -40,6 +51,28 @@ impl Command {
                     .show(&client.all(&format!("offers/{offer}/report"), &()).await?, |seconds| {
                         report(seconds)
                     });
+            }
+            Self::SetAside { offer, dismiss: false } => {
+                let items: Vec<SetAside> =
+                    client.all(&format!("offers/{offer}/set-aside"), &()).await?;
+                let row = |item: &SetAside| {
+                    [item.id.clone(), time(item.at), item.reason.clone(), item.content.clone()]
+                };
+                return out.show(&items, |items| {
+                    table(&["id", "at", "reason", "content"], items.iter().map(row))
+                });
+            }
+            Self::SetAside { offer, dismiss: true } => {
+                let response = client
+                    .post(
+                        &[Scope::Operate],
+                        &format!("offers/{offer}/set-aside/dismiss"),
+                        &json!({}),
+                    )
+                    .await?;
+                return out.show(&response.json::<Value>().await?, |done| {
+                    format!("Dismissed {}.", done["dismissed"])
+                });
             }
             Self::Pause { offer } => (offer, "pause"),
             Self::Resume { offer } => (offer, "resume"),

@@ -1,6 +1,6 @@
 //! The operator's changes to offers.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
@@ -41,6 +41,7 @@ impl Engine {
     ) -> Result<Vec<Applied>> {
         Sale::check_all(&sales)?;
         let mut editor = self.ledger.editor().await?;
+        editor.allow_pauses().await?;
         let existing = editor.edit(sales.iter().map(|sale| &sale.id).collect()).await?;
 
         let (mut report, mut changed, mut lowerings) = (Vec::new(), Vec::new(), Vec::new());
@@ -72,21 +73,21 @@ impl Engine {
             return Ok(report);
         }
 
-        if let Err(refusal) = self.lower_and_commit(editor, &lowerings, &mut changed).await {
+        if let Err(refusal) = self.lower_and_commit(editor, &lowerings, &mut changed, now).await {
             for lowering in &lowerings {
                 self.publish(lowering.before.id(), now).await;
             }
             return Err(refusal);
         }
         let ids = Vec::from_iter(changed.iter().map(|offer| offer.id().clone()));
+        let mut unheard = HashSet::new();
         let mut published = stream::iter(ids)
             .map(|id| async move { (self.publish(&id, now).await, id) })
             .buffer_unordered(8);
         while let Some((done, id)) = published.next().await {
-            if !done {
-                report.iter_mut().filter(|each| each.id == id).for_each(|each| each.pending = true);
-            }
+            unheard.extend((!done).then_some(id));
         }
+        report.iter_mut().for_each(|each| each.pending = unheard.contains(&each.id));
         Ok(report)
     }
 
@@ -96,7 +97,7 @@ impl Engine {
         let tallies = editor.tallies(before).await?;
         let reading = self.stock.read(before).await?;
         for (slot, (tally, stock)) in (0..=Slot::MAX).zip(tallies.0.iter().zip(after.stock())) {
-            let in_redis = reading.terms.stock[usize::from(slot)] - reading.available(slot);
+            let in_redis = if before.retired { 0 } else { reading.taken(slot) };
             let taken = tally.taken().max(in_redis.into());
             if i64::from(stock) < taken {
                 return Err(lowering.refusal(slot, taken));
@@ -111,8 +112,9 @@ impl Engine {
         editor: Editor,
         lowerings: &[Lowering],
         changed: &mut [Offer],
+        now: Timestamp,
     ) -> Result<()> {
-        for lowering in lowerings {
+        for lowering in lowerings.iter().filter(|lowering| !lowering.before.retired) {
             let (id, mut terms) = (lowering.before.id(), Terms::from(&lowering.before));
             terms
                 .stock
@@ -125,7 +127,7 @@ impl Engine {
                 Configured::Short { slot, taken } => return Err(lowering.refusal(slot, taken)),
             }
         }
-        editor.commit(changed).await
+        editor.commit(changed, now).await
     }
 
     /// Pauses, resumes or closes an offer.
@@ -139,7 +141,7 @@ impl Engine {
         if offer.status == Status::Closed {
             return Err(Error::WrongState(format!("offer {id} is closed, and closing is final")));
         }
-        editor.commit(&mut [Offer { status, ..offer }]).await?;
+        editor.commit(&mut [Offer { status, ..offer }], now).await?;
         self.publish(id, now).await;
         Ok(())
     }

@@ -72,7 +72,12 @@ impl Engine {
             (
                 Promise::OneOrderPerChallenge,
                 "Redis does not know recorded orders",
-                self.forgotten_orders(id).await?,
+                if offer.retired { Vec::new() } else { self.forgotten_orders(id).await? },
+            ),
+            (
+                Promise::NothingLost,
+                "the ledger could not record what `offer set-aside` shows",
+                ledger.set_aside(id, "", 5).await?.map(|item| item.id).items,
             ),
         ] {
             if !culprits.is_empty() {
@@ -94,6 +99,7 @@ impl Engine {
         found: &mut Findings,
     ) -> Result<Offer> {
         let mut editor = self.ledger.editor().await?;
+        editor.allow_pauses().await?;
         let Stored { offer, cursor } = editor.lock(id).await?;
         let tallies = editor.tallies(&offer).await?;
         let unreleased = editor.unreleased(id, now - GRACE).await?;
@@ -112,6 +118,9 @@ impl Engine {
                 Promise::NoOversell,
                 format!("{}{excess} more units are taken than exist", name(slot)),
             ));
+        }
+        if offer.retired {
+            return Ok(offer);
         }
         let Some(Queue { reading, orders, units }) = queue else {
             found.push((

@@ -41,6 +41,9 @@ impl Engine {
     /// Does the next thing that the offer needs. Returns whether it is worth calling again at once.
     pub async fn drain(&self, id: &OfferId, now: Timestamp) -> Result<bool> {
         let Stored { offer, cursor } = self.ledger.stored(id).await?;
+        if offer.retired {
+            return self.remove_keys(id).await.map(|()| false);
+        }
         let reading = match self.stock.trim(id, &cursor).await {
             Err(Error::NotReady(_)) => return self.rebuild(id, None, now).await.map(|()| true),
             reading => reading?,
@@ -67,6 +70,9 @@ impl Engine {
     pub(super) async fn send_terms(&self, id: &OfferId) -> Result<Configured> {
         let mut editor = self.ledger.editor().await?;
         let Stored { offer, .. } = editor.lock(id).await?;
+        if offer.retired {
+            return Ok(Configured::Done);
+        }
         self.stock.configure(id, &Terms::from(&offer)).await
     }
 
@@ -83,6 +89,9 @@ impl Engine {
         };
         if recorded.orders > 0 {
             BATCH_SIZE.observe(recorded.orders as f64);
+        }
+        if recorded.set_aside > 0 {
+            tracing::error!(offer = %id, count = recorded.set_aside, "set aside what cannot be recorded; see `flashgate offer set-aside`");
         }
         if recorded.rejected > 0 {
             REJECTED.inc_by(recorded.rejected as u64);

@@ -5,6 +5,7 @@ mod audit;
 mod drain;
 mod orders;
 mod rebuild;
+mod retire;
 mod summary;
 
 pub use apply::Applied;
@@ -12,7 +13,11 @@ pub use audit::{Audit, Finding, Promise};
 pub(crate) use drain::register_metrics;
 pub use summary::{Summary, VariantSummary};
 
-use crate::{Result, ledger::Ledger, stock::Stock};
+use crate::{
+    Result,
+    ledger::Ledger,
+    stock::{self, Stock},
+};
 
 #[derive(Clone)]
 pub struct Engine {
@@ -21,7 +26,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(ledger: Ledger, redis_url: &str) -> Result<Self> {
-        Ok(Self { stock: Stock::new(redis_url, ledger.installation())?, ledger })
+    pub fn new(ledger: Ledger, redis: &stock::Settings) -> Result<Self> {
+        Ok(Self { stock: Stock::new(redis, ledger.installation())?, ledger })
     }
 }

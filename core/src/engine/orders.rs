@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use futures_util::future::join_all;
 use jiff::Timestamp;
 
 use super::Engine;
@@ -57,6 +58,9 @@ impl Engine {
     }
 
     async fn live_claims(&self, buyer: &BuyerId, offer: &Offer) -> Result<Vec<Order>> {
+        if offer.retired {
+            return Ok(Vec::new());
+        }
         let claims = self.stock.claims(offer.id(), &[buyer]).await?.concat();
         let live = claims.iter().filter(|claim| claim.is_live());
         Ok(live.filter_map(|claim| claim.queued(offer, buyer, offer.sale.price)).collect())
@@ -140,6 +144,9 @@ impl Engine {
 
     async fn release(&self, id: &OfferId, orders: &[Order]) -> Result<()> {
         let Stored { offer, .. } = self.ledger.stored(id).await?;
+        if offer.retired {
+            return self.ledger.drop_releases(id, &serials(orders)).await;
+        }
         let batch =
             orders.iter().map(|order| Claim::of(&offer, order)).collect::<Result<Vec<_>>>()?;
         self.stock.release(id, &batch).await
@@ -154,18 +161,26 @@ impl Engine {
     pub async fn send_releases(&self, now: Timestamp) -> Result<bool> {
         let mut due = self.ledger.due_releases(now, HOLDS_PER_COMMIT).await?;
         due.sort_by(|a, b| a.id.offer.cmp(&b.id.offer));
-        for orders in due.chunk_by(|a, b| a.id.offer == b.id.offer) {
-            let id = &orders[0].id.offer;
+        let send = async |orders: &[Order]| {
+            let (id, mut outcome) = (&orders[0].id.offer, Ok(()));
             for batch in orders.chunks(MAX_BATCH) {
-                match self.release(id, batch).await {
-                    // The rebuild that this offer awaits must not hold up the others.
-                    Err(Error::NotReady(_)) => break,
-                    outcome => outcome?,
+                if outcome.is_ok() {
+                    outcome = self.release(id, batch).await;
                 }
             }
-            let serials = Vec::from_iter(orders.iter().map(|order| order.id.serial));
-            self.ledger.postpone_releases(id, &serials, now).await?;
-        }
+            // Even after a failure: one offer's rebuild or dead shard must not hold up the others.
+            self.ledger.postpone_releases(id, &serials(orders), now).await.and(outcome)
+        };
+        let sent =
+            join_all(due.chunk_by(|a, b| a.id.offer == b.id.offer).map(|orders| send(orders)))
+                .await;
+        sent.into_iter()
+            .filter(|outcome| !matches!(outcome, Err(Error::NotReady(_))))
+            .collect::<Result<()>>()?;
         Ok(due.len() == HOLDS_PER_COMMIT as usize)
     }
+}
+
+fn serials(orders: &[Order]) -> Vec<Serial> {
+    orders.iter().map(|order| order.id.serial).collect()
 }

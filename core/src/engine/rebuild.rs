@@ -9,7 +9,7 @@ use super::Engine;
 use crate::{
     Error, OfferId, Result,
     ledger::{Filter, Stored, Tallies},
-    stock::{Body, Claim, Cursor, MAX_BATCH},
+    stock::{Claim, Cursor, MAX_BATCH},
 };
 
 const ENTRIES_PER_SALVAGE: i64 = 64;
@@ -68,9 +68,6 @@ impl Engine {
             let entries = self.stock.entries(id, after, ENTRIES_PER_SALVAGE).await?;
             let Some(last) = entries.last() else { return Ok(()) };
             after = last.seq;
-            for entry in entries.iter().filter(|entry| matches!(entry.body, Body::Unreadable)) {
-                tracing::error!(offer = %id, seq = entry.seq, "dropped an unreadable queue entry");
-            }
             if !self.record(id, (start, start), &entries, now).await? {
                 return Err(Error::NotReady(id.clone()));
             }

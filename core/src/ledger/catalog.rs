@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
 use sqlx::{Any, AnyConnection, Transaction};
 
 use super::{
@@ -87,24 +88,29 @@ impl Editor {
         lock_all(&mut self.tx, ids).await
     }
 
+    /// For long work in Redis, which the database would otherwise take for a frozen node.
+    pub async fn allow_pauses(&mut self) -> Result<()> {
+        sql::run(&mut self.tx, "{allow_pauses}", &[]).await.map(drop)
+    }
+
     pub async fn tallies(&mut self, offer: &Offer) -> Result<Tallies> {
         tallies::read(&mut self.tx, offer).await
     }
 
-    pub async fn commit(mut self, offers: &mut [Offer]) -> Result<()> {
+    pub async fn commit(mut self, offers: &mut [Offer], now: Timestamp) -> Result<()> {
         let revision = self.revision.expect("offers are locked for editing before they are saved");
         let upsert =
             "INSERT INTO offers (id, revision, definition) VALUES (?, ?, ?) ON CONFLICT (id)
             DO UPDATE SET revision = excluded.revision, definition = excluded.definition";
         for offer in offers {
-            offer.revision = revision;
+            (offer.revision, offer.changed_at) = (revision, now);
             let definition = serde_json::to_string(offer).map_err(Error::ledger)?;
             sql::run(&mut self.tx, upsert, &[offer.id(), &revision, &definition]).await?;
         }
         let offers = count(&mut self.tx, "SELECT COUNT(*) FROM offers").await?;
         let too_many = format!("an installation has at most {MAX_OFFERS} offers");
         Invalid::unless(offers <= MAX_OFFERS, "sale", too_many)?;
-        Ok(self.tx.commit().await?)
+        sql::commit(self.tx).await
     }
 }
 
@@ -150,6 +156,6 @@ impl Ledger {
         let total = count(&mut tx, "SELECT COUNT(*) FROM blocks WHERE blocked = 1").await?;
         let too_many = format!("at most {MAX_BLOCKED} buyers can be blocked");
         Invalid::unless(total <= MAX_BLOCKED, "buyers", too_many)?;
-        Ok(tx.commit().await?)
+        sql::commit(tx).await
     }
 }

@@ -13,7 +13,7 @@ const EXAMPLES: u32 = 5;
 
 impl Ledger {
     async fn culprits(&self, select: &str, params: Params<'_>) -> Result<Vec<String>> {
-        let select = format!("{select} LIMIT {EXAMPLES}");
+        let select = format!("{{slow}}{select} LIMIT {EXAMPLES}");
         sql::fetch(&mut *self.reader().await?, &select, params, Row::text).await
     }
 
@@ -63,7 +63,7 @@ impl Editor {
         offer: &OfferId,
         stale: Timestamp,
     ) -> Result<Vec<(Option<String>, i64, i64)>> {
-        let select = "SELECT variant, CAST(SUM(quantity) AS BIGINT),
+        let select = "{slow}SELECT variant, CAST(SUM(quantity) AS BIGINT),
                 CAST(SUM(CASE WHEN ended_at < ? THEN quantity ELSE 0 END) AS BIGINT)
             FROM releases CROSS JOIN orders
             WHERE releases.offer = ? AND orders.offer = releases.offer

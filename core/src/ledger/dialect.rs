@@ -2,9 +2,27 @@
 
 use std::{fmt::Write, time::Duration};
 
-use sqlx::{AnyConnection, AnyPool, Executor, any::AnyPoolOptions};
+use sqlx::{
+    AnyConnection, AnyPool, Connection, Executor, any::AnyPoolOptions, error::DatabaseError,
+};
+use tokio::time::timeout;
 
 use crate::{Error, Result};
+
+/// How long a connection may take over a ping, and may lie idle before it needs one.
+const PULSE: Duration = Duration::from_secs(1);
+
+/// Whether trying again with the same values is bound to fail.
+pub(crate) fn blames_the_data(error: &dyn DatabaseError) -> bool {
+    const SQLITE_CONSTRAINT: u32 = 19;
+    let code = error.code().unwrap_or_default();
+    if error.try_downcast_ref::<sqlx::sqlite::SqliteError>().is_some() {
+        code.parse().is_ok_and(|code: u32| code & 0xff == SQLITE_CONSTRAINT)
+    } else {
+        // Bad data, a broken constraint, and a trigger's RAISE.
+        ["22", "23", "P0"].iter().any(|class| code.starts_with(class))
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
@@ -29,30 +47,48 @@ impl Dialect {
     /// fairer than its busy handler.
     pub fn pools(self, url: &str) -> Result<(AnyPool, AnyPool)> {
         sqlx::any::install_default_drivers();
-        let pool = |size| {
+        let pool = |size, writes| {
             AnyPoolOptions::new()
                 .max_connections(size)
                 .acquire_timeout(Duration::from_secs(5))
-                .test_before_acquire(self == Self::Postgres)
-                .after_connect(move |connection, _| {
-                    Box::pin(async move { connection.execute(self.session()).await.map(drop) })
+                .test_before_acquire(false)
+                .after_connect(move |db, _| {
+                    Box::pin(async move { db.execute(self.session(writes)).await.map(drop) })
                 })
+                .before_acquire(move |db, used| Box::pin(self.is_alive(db, used.idle_for > PULSE)))
+                .after_release(move |db, _| Box::pin(self.is_alive(db, true)))
                 .connect_lazy(url)
         };
-        Ok((pool(4)?, pool(if self == Self::Sqlite { 1 } else { 4 })?))
+        Ok((pool(4, false)?, pool(if self.is_remote() { 4 } else { 1 }, true)?))
+    }
+
+    pub fn is_remote(self) -> bool {
+        self == Self::Postgres
+    }
+
+    /// The pool's own checks have no time limit, so connections that the network has swallowed
+    /// would fill it for good. An error makes it drop one without a goodbye.
+    async fn is_alive(self, db: &mut AnyConnection, in_doubt: bool) -> sqlx::Result<bool> {
+        if in_doubt && self.is_remote() {
+            timeout(PULSE, db.ping()).await.map_err(|_| sqlx::Error::PoolTimedOut)??;
+        }
+        Ok(true)
     }
 
     /// Commits must be durable, since Redis drops what has been recorded. On PostgreSQL, a frozen
     /// node must not keep its locks, and a plan made while `orders` was empty must not scan it once
     /// a sale has filled it in seconds.
-    fn session(self) -> &'static str {
+    fn session(self, writes: bool) -> &'static str {
         match self {
-            Self::Sqlite => {
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768;
-                 PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 134217728"
+            Self::Sqlite if writes => {
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536;
+                 PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 134217728;
+                 PRAGMA temp_store = MEMORY"
             }
+            Self::Sqlite => "PRAGMA query_only = ON; PRAGMA cache_size = -4096",
             Self::Postgres => {
-                "SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = '10s';
+                "SET synchronous_commit = on; SET default_transaction_isolation = 'read committed';
+                 SET lock_timeout = '4s'; SET idle_in_transaction_session_timeout = '3s';
                  SET enable_seqscan = off; SET jit = off; SET client_min_messages = warning"
             }
         }
@@ -69,6 +105,9 @@ impl Dialect {
     pub fn phrase(self, name: &str) -> &'static str {
         let (sqlite, postgres) = match name {
             "key" => ("TEXT", r#"TEXT COLLATE "C""#),
+            "slow" => ("", ""),
+            "encoding" => ("'UTF8'", "current_setting('server_encoding')"),
+            "allow_pauses" => ("SELECT 1", "SET LOCAL idle_in_transaction_session_timeout = '60s'"),
             "clustered" => ("WITHOUT ROWID", ""),
             // An SQLite transaction holds the whole database from its start.
             "locked" => ("", "FOR UPDATE"),

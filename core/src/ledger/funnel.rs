@@ -42,18 +42,19 @@ impl Ledger {
             });
             sql::run(&mut tx, upsert, &[&rows]).await?;
         }
-        Ok(tx.commit().await?)
+        sql::commit(tx).await
     }
 
     pub(crate) async fn prune_funnel(&self, before: Timestamp) -> Result<()> {
         let mut tx = self.writers.begin().await?;
-        sql::run(&mut tx, "DELETE FROM funnel WHERE second < ?", &[&before.as_second()]).await?;
-        Ok(tx.commit().await?)
+        sql::run(&mut tx, "{slow}DELETE FROM funnel WHERE second < ?", &[&before.as_second()])
+            .await?;
+        sql::commit(tx).await
     }
 
     /// The seconds in which anything happened, oldest first.
     pub async fn report(&self, offer: &OfferId, after: Timestamp) -> Result<Page<Second>> {
-        let select = "SELECT second, name, requests FROM (
+        let select = "{slow}SELECT second, name, requests FROM (
                 SELECT second, name, requests FROM funnel WHERE offer = ?
                 UNION ALL SELECT created_at / 1000, 'order.created', COUNT(*) FROM orders
                     WHERE offer = ? GROUP BY 1

@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 use sqlx::AnyConnection;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Ledger, Stored, Writers, catalog};
+use super::{Ledger, Stored, Writers, catalog, sql};
 use crate::{Error, OfferId, Result};
 
 const MOST_WAITING: usize = 4096;
@@ -47,7 +47,7 @@ async fn commit(writers: &Writers, jobs: Vec<Job>) -> Result<()> {
     for job in jobs {
         replies.push((job.work)(&mut tx, &offers).await?);
     }
-    tx.commit().await?;
+    sql::commit(tx).await?;
     replies.into_iter().for_each(|reply| reply());
     Ok(())
 }
@@ -66,7 +66,7 @@ impl Ledger {
         let work: Work = Box::new(move |tx, offers| {
             Box::pin(async move {
                 match work(tx, offers).await {
-                    Err(failure @ Error::Ledger(_)) => Err(failure),
+                    Err(failure @ (Error::Ledger(_) | Error::Unstorable(_))) => Err(failure),
                     outcome => Ok(Box::new(move || drop(reply.send(outcome))) as Reply),
                 }
             })

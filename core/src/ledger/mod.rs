@@ -3,6 +3,7 @@
 //! A transaction that changes an offer's orders first locks that offer's row, and takes several
 //! such locks in the order of their ids. Whatever it then reads stays true until it commits.
 
+pub mod backup;
 mod catalog;
 mod checks;
 mod dialect;
@@ -13,6 +14,7 @@ mod payments;
 mod record;
 mod releases;
 mod schema;
+mod set_aside;
 mod sql;
 mod steps;
 mod tallies;
@@ -20,11 +22,13 @@ mod tallies;
 pub use catalog::Changes;
 pub(crate) use catalog::{Editor, Stored};
 use dialect::Dialect;
+pub(crate) use dialect::blames_the_data;
 pub use funnel::{Count, Second};
 pub use orders::Filter;
 pub use schema::Installation;
 use serde::{Deserialize, Serialize};
-use sqlx::{Any, AnyPool, Transaction, pool::PoolConnection};
+pub use set_aside::SetAside;
+use sqlx::{Any, AnyConnection, AnyPool, Connection, Transaction, pool::PoolConnection};
 pub(crate) use tallies::Tallies;
 
 use crate::Result;
@@ -62,7 +66,7 @@ struct Writers(AnyPool, Dialect);
 
 impl Writers {
     async fn begin(&self) -> Result<Transaction<'static, Any>> {
-        Ok(self.0.begin_with(self.1.begin()).await?)
+        sql::within(self.1, sql::BRIEF, self.0.begin_with(self.1.begin())).await
     }
 }
 
@@ -71,11 +75,15 @@ impl Ledger {
     pub async fn open(url: &str) -> Result<Self> {
         let dialect = Dialect::of_url(url)?;
         let (readers, writers) = dialect.pools(url)?;
+        // A pool would keep trying, and then say only that it had timed out.
+        sql::within(dialect, sql::BRIEF, AnyConnection::connect(url)).await?.close().await?;
         let writers = Writers(writers, dialect);
         let mut tx = writers.begin().await?;
         let installation = schema::migrate(&mut tx).await?;
-        tx.commit().await?;
-        Ok(Self { installation, readers, group: group::spawn(writers.clone()), writers })
+        sql::commit(tx).await?;
+        let ledger = Self { installation, readers, group: group::spawn(writers.clone()), writers };
+        ledger.wake_if_restored(jiff::Timestamp::now()).await?;
+        Ok(ledger)
     }
 
     pub fn installation(&self) -> Installation {

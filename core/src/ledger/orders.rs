@@ -65,7 +65,9 @@ impl Ledger {
 
     /// Offer by offer, oldest first.
     pub async fn orders(&self, filter: &Filter, limit: u32) -> Result<Page<Order>> {
-        let mut select = format!("{SELECT} WHERE true");
+        // No index finds a state.
+        let pace = if filter.state.is_some() { "{slow}" } else { "" };
+        let mut select = format!("{pace}{SELECT} WHERE true");
         let mut params: Vec<&dyn Param> = Vec::new();
         let state = filter.state.map(<&str>::from);
         if let Some(offer) = &filter.offer {

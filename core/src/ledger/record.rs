@@ -2,10 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
+use serde_json::json;
 use sqlx::AnyConnection;
 
 use super::{
-    Ledger, Stored, Tallies, catalog, releases,
+    Ledger, SetAside, Stored, Tallies, catalog, releases, set_aside,
     sql::{self, Row, Rows},
     tallies,
 };
@@ -20,6 +21,7 @@ use crate::{
 pub(crate) struct Recorded {
     pub orders: usize,
     pub rejected: usize,
+    pub set_aside: usize,
 }
 
 impl Ledger {
@@ -41,20 +43,49 @@ impl Ledger {
         }
 
         let mut judge = Judge::load(&mut tx, &offer, entries).await?;
-        let (mut orders, mut released) = (Vec::new(), Vec::new());
+        let (mut orders, mut released, mut aside) = (Vec::new(), Vec::new(), Vec::new());
+        let mut set_aside = |id: String, reason: &str, content: String| {
+            aside.push(SetAside { id, reason: reason.escape_debug().collect(), content, at: now });
+        };
         for entry in entries {
             match &entry.body {
                 Body::Orders { price, purchases } => {
-                    orders.extend(purchases.iter().filter_map(|(buyer, claim)| {
-                        judge.decide(claim.queued(&offer, buyer, *price)?, claim.slot().into(), now)
-                    }))
+                    for (buyer, claim) in purchases {
+                        match claim.queued(&offer, buyer, *price) {
+                            Some(order) => {
+                                orders.extend(judge.decide(order, claim.slot().into(), now))
+                            }
+                            None => {
+                                let content = json!({ "buyer": buyer, "slot": claim.slot(), "quantity": claim.quantity() });
+                                set_aside(
+                                    claim.serial().to_string(),
+                                    "it fits no variant or price",
+                                    content.to_string(),
+                                );
+                            }
+                        }
+                    }
                 }
                 Body::Releases(serials) => released.extend(serials),
-                Body::Unreadable => {}
+                Body::Unreadable(content) => {
+                    set_aside(
+                        format!("entry-{}-{}", entry.seq, entry.hash.escape_debug()),
+                        "it cannot be read",
+                        content.clone(),
+                    );
+                }
             }
         }
-        insert(&mut tx, id, &orders).await?;
-        tallies::add(&mut tx, &offer, &judge.added).await?;
+        for (index, reason) in insert_what_fits(&mut tx, id, &orders).await?.into_iter().rev() {
+            let order = orders.remove(index);
+            set_aside(order.id.serial.to_string(), &reason, json!(order).to_string());
+        }
+        for item in &aside {
+            set_aside::add(&mut tx, id, item).await?;
+        }
+        let mut added = Tallies::empty(&offer);
+        orders.iter().try_for_each(|order| added.add(&offer, order, order.tally()))?;
+        tallies::add(&mut tx, &offer, &added).await?;
         releases::clear(&mut tx, id, &released).await?;
 
         let rejected = orders.iter().filter(|order| order.state == State::Rejected).count();
@@ -62,8 +93,8 @@ impl Ledger {
         let hash = if rejected > 0 && !salvaging { "" } else { &to.hash };
         let update = "UPDATE offers SET seq = ?, hash = ? WHERE id = ?";
         sql::run(&mut tx, update, &[&to.seq, &hash, id]).await?;
-        tx.commit().await?;
-        Ok(Some(Recorded { orders: orders.len(), rejected }))
+        sql::commit(tx).await?;
+        Ok(Some(Recorded { orders: orders.len(), rejected, set_aside: aside.len() }))
     }
 
     /// Starts a new history, which shuts out every worker that is still on an older one.
@@ -72,7 +103,7 @@ impl Ledger {
         let update =
             "UPDATE offers SET epoch = epoch + 1, seq = 0, hash = ? WHERE id = ? RETURNING epoch";
         let epoch = sql::fetch(&mut tx, update, &[&hash, id], Row::number).await?.pop();
-        tx.commit().await?;
+        sql::commit(tx).await?;
         Ok(Cursor {
             epoch: epoch.ok_or_else(|| Error::NotFound(format!("offer {id}")))?,
             seq: 0,
@@ -87,7 +118,6 @@ struct Judge<'a> {
     free: Vec<i64>,
     known: HashSet<Serial>,
     bought: HashMap<BuyerId, u32>,
-    added: Tallies,
 }
 
 impl<'a> Judge<'a> {
@@ -97,7 +127,6 @@ impl<'a> Judge<'a> {
             free: tallies::read(tx, offer).await?.free(offer),
             known: HashSet::default(),
             bought: HashMap::default(),
-            added: Tallies::empty(offer),
         };
         // An order's id is bound to its buyer, so the buyers' orders show the repeats too.
         // Comparing an expression keeps the planner from walking the whole offer instead.
@@ -137,9 +166,33 @@ impl<'a> Judge<'a> {
         } else {
             (order.state, order.ended_at) = (State::Rejected, Some(now));
         }
-        self.added.0[slot] += order.tally();
         Some(order)
     }
+}
+
+/// Returns the index of each order that the database refuses, in order, and why. They are found
+/// by halving, so that one bad order costs the others little.
+async fn insert_what_fits(
+    tx: &mut AnyConnection,
+    offer: &OfferId,
+    orders: &[Order],
+) -> Result<Vec<(usize, String)>> {
+    let (mut refused, mut ranges) = (Vec::new(), vec![(0, orders.len())]);
+    while let Some((start, end)) = ranges.pop().filter(|(start, end)| start < end) {
+        sql::run(tx, "SAVEPOINT batch", &[]).await?;
+        match insert(tx, offer, &orders[start..end]).await {
+            Err(Error::Unstorable(reason)) => {
+                sql::run(tx, "ROLLBACK TO batch", &[]).await?;
+                match start.midpoint(end) {
+                    middle if middle > start => ranges.extend([(middle, end), (start, middle)]),
+                    _ => refused.push((start, reason)),
+                }
+            }
+            outcome => outcome?,
+        }
+        sql::run(tx, "RELEASE batch", &[]).await?;
+    }
+    Ok(refused)
 }
 
 async fn insert(tx: &mut AnyConnection, offer: &OfferId, orders: &[Order]) -> Result<()> {

@@ -42,6 +42,15 @@ impl Ledger {
         sql::fetch(&mut *self.reader().await?, &select, &[&now, &limit], orders::order).await
     }
 
+    /// For a retired offer, of which Redis has nothing to give back.
+    pub(crate) async fn drop_releases(&self, offer: &OfferId, serials: &[Serial]) -> Result<()> {
+        let mut tx = self.writers.begin().await?;
+        if catalog::lock(&mut tx, offer).await?.offer.retired {
+            clear(&mut tx, offer, serials).await?;
+        }
+        sql::commit(tx).await
+    }
+
     pub(crate) async fn postpone_releases(
         &self,
         offer: &OfferId,
@@ -54,6 +63,6 @@ impl Ledger {
         for serials in sql::chunks(serials) {
             sql::run(&mut tx, update, &[&(now + RESEND_AFTER), offer, &serials]).await?;
         }
-        Ok(tx.commit().await?)
+        sql::commit(tx).await
     }
 }

@@ -29,12 +29,20 @@ impl FromStr for Installation {
 }
 
 pub(super) async fn migrate(tx: &mut AnyConnection) -> Result<Installation> {
-    sql::run(tx, "{lock_schema}", &[]).await?;
+    sql::run(tx, "{slow}{lock_schema}", &[]).await?;
+    let encoding =
+        sql::fetch(tx, "SELECT {encoding}", &[], sql::Row::text::<String>).await?.concat();
+    if !["UTF8", "SQL_ASCII"].contains(&&*encoding) {
+        return Err(Error::ledger(format!(
+            "its encoding, {encoding}, cannot hold every buyer's id; create it as UTF8"
+        )));
+    }
     let create = "CREATE TABLE IF NOT EXISTS installation (
-        id TEXT PRIMARY KEY, version BIGINT NOT NULL, revision BIGINT NOT NULL)";
+        id TEXT PRIMARY KEY, version BIGINT NOT NULL, revision BIGINT NOT NULL,
+        restored BIGINT NOT NULL)";
     sql::run(tx, create, &[]).await?;
     let seed =
-        "INSERT INTO installation SELECT ?, 0, 0 WHERE NOT EXISTS (SELECT 1 FROM installation)";
+        "INSERT INTO installation SELECT ?, 0, 0, 0 WHERE NOT EXISTS (SELECT 1 FROM installation)";
     sql::run(tx, seed, &[&Installation(rand::random()).to_string()]).await?;
 
     let read = "SELECT id, version FROM installation";
@@ -48,7 +56,7 @@ pub(super) async fn migrate(tx: &mut AnyConnection) -> Result<Installation> {
     })?;
     for migration in pending {
         for statement in migration.split_terminator(";\n") {
-            sql::run(tx, statement, &[]).await?;
+            sql::run(tx, &format!("{{slow}}{statement}"), &[]).await?;
         }
         sql::run(tx, "UPDATE installation SET version = version + 1", &[]).await?;
     }

@@ -7,7 +7,7 @@ use std::{fmt::Display, str::FromStr, time::Duration};
 
 use jiff::Timestamp;
 use sqlx::{
-    Any, AnyConnection, Arguments, AssertSqlSafe, Encode, Row as _, Type,
+    Any, AnyConnection, Arguments, AssertSqlSafe, Encode, Row as _, Transaction, Type,
     any::{AnyArguments, AnyRow},
     query::Query,
 };
@@ -16,14 +16,35 @@ use tokio::time::timeout;
 use super::dialect::Dialect;
 use crate::{BuyerId, Error, Label, OfferId, Result, Serial};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+/// After this, a connection counts as dead: one that the network swallows never fails by itself.
+pub(super) const BRIEF: Duration = Duration::from_secs(5);
+/// For a statement that starts with `{slow}`, because its work grows with the ledger.
+const LONG: Duration = Duration::from_secs(600);
 
 pub(super) type Params<'a> = &'a [&'a dyn Param];
 
+pub(super) async fn within<T>(
+    dialect: Dialect,
+    patience: Duration,
+    work: impl Future<Output = sqlx::Result<T>>,
+) -> Result<T> {
+    let patience = if dialect.is_remote() { patience } else { Duration::MAX };
+    Ok(timeout(patience, work).await.map_err(|_| Error::ledger("it did not answer in time"))??)
+}
+
+fn patience(sql: &str) -> Duration {
+    if sql.starts_with("{slow}") { LONG } else { BRIEF }
+}
+
+pub(super) async fn commit(tx: Transaction<'static, Any>) -> Result<()> {
+    within(Dialect::of(&tx), BRIEF, tx.commit()).await
+}
+
 /// Returns the number of rows changed.
 pub(super) async fn run(db: &mut AnyConnection, sql: &str, params: Params<'_>) -> Result<u64> {
-    let query = Statement::build(Dialect::of(db), sql, params);
-    Ok(timeout(PATIENCE, query.execute(db)).await.map_err(Error::ledger)??.rows_affected())
+    let dialect = Dialect::of(db);
+    let query = Statement::build(dialect, sql, params);
+    Ok(within(dialect, patience(sql), query.execute(db)).await?.rows_affected())
 }
 
 pub(super) async fn fetch<T>(
@@ -32,8 +53,9 @@ pub(super) async fn fetch<T>(
     params: Params<'_>,
     mut read: impl FnMut(&mut Row) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let query = Statement::build(Dialect::of(db), sql, params);
-    let rows = timeout(PATIENCE, query.fetch_all(db)).await.map_err(Error::ledger)??;
+    let dialect = Dialect::of(db);
+    let query = Statement::build(dialect, sql, params);
+    let rows = within(dialect, patience(sql), query.fetch_all(db)).await?;
     rows.into_iter().map(|row| read(&mut Row { row, next: 0 })).collect()
 }
 

@@ -105,7 +105,7 @@ impl Ledger {
             let orders = orders::find_all(&mut tx, &id, &by_offer[&id]).await?;
             take(&mut tx, &stored.offer, &orders, (&Step::Expire, "worker", now)).await?;
         }
-        tx.commit().await?;
+        sql::commit(tx).await?;
         Ok(count)
     }
 }

@@ -4,11 +4,15 @@ mod difference;
 mod sale;
 
 pub use difference::Difference;
+use jiff::{SignedDuration, Timestamp};
 pub(crate) use sale::LONGEST_HOLD;
 pub use sale::{Admission, Captcha, Sale, Variant};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Invalid, OfferId, VariantId, order::Order};
+
+/// Of the tokens that are made for a rehearsal's made-up buyers.
+pub const REHEARSAL_TOKEN_LIFETIME: SignedDuration = SignedDuration::from_hours(1);
 
 /// A variant's number in tokens and in Redis. It never changes and is never given to another.
 pub type Slot = u8;
@@ -24,6 +28,9 @@ pub struct Offer {
     pub slots: Vec<Option<VariantId>>,
     /// The highest `per_buyer` so far: lowering the limit does not undo orders made under it.
     pub highest_limit: u32,
+    pub changed_at: Timestamp,
+    /// It is over, no token of it is alive, and Redis keeps nothing of it. A change undoes this.
+    pub retired: bool,
 }
 
 /// What the operator last said. Closing is final.
@@ -39,16 +46,22 @@ impl Offer {
     /// The offer that results from defining `sale` on top of what was there.
     pub(crate) fn define(sale: Sale, before: Option<&Self>) -> Result<Self, Invalid> {
         let mut offer = match before {
-            None => {
-                Self { sale, status: Status::Active, revision: 0, slots: vec![], highest_limit: 0 }
-            }
+            None => Self {
+                sale,
+                status: Status::Active,
+                revision: 0,
+                slots: vec![],
+                highest_limit: 0,
+                changed_at: Timestamp::UNIX_EPOCH,
+                retired: false,
+            },
             Some(before) => {
                 Invalid::unless(
                     sale.rehearsal == before.sale.rehearsal,
                     "rehearsal",
                     "cannot change, or made-up buyers could take real stock; use a new id",
                 )?;
-                Self { sale, ..before.clone() }
+                Self { retired: before.retired && sale == before.sale, sale, ..before.clone() }
             }
         };
         offer.highest_limit = offer.highest_limit.max(offer.sale.per_buyer);

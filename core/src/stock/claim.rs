@@ -45,14 +45,14 @@ impl Claim {
         Ok((order.buyer.clone(), claim))
     }
 
-    /// The order that this claim is while it waits for the ledger; `None` if it names no variant.
+    /// The order that this claim is while it waits for the ledger; `None` if there can be none.
     pub(crate) fn queued(&self, offer: &Offer, buyer: &BuyerId, price: Money) -> Option<Order> {
         Some(Order {
             id: OrderId { serial: self.serial(), offer: offer.id().clone() },
             buyer: buyer.clone(),
             variant: offer.slots.get(usize::from(self.slot()))?.clone(),
             quantity: self.quantity(),
-            amount: price.times(self.quantity()),
+            amount: price.times(self.quantity())?,
             state: State::Queued,
             created_at: self.at(),
             pay_by: None,

@@ -1,23 +1,28 @@
 //! Redis: it arbitrates stock and per-buyer limits, and queues each order as it is won.
 //! Everything here can be rebuilt from the ledger.
 
+mod address;
+mod calls;
 mod claim;
 mod link;
 mod queue;
 mod reading;
 mod script;
+mod sentinel;
+mod server;
 mod winners;
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
+pub use address::Address;
 pub use claim::{Claim, Purchase};
-use futures_util::{Stream, StreamExt};
 use link::Link;
 pub(crate) use queue::{Body, Cursor, Entry};
 pub(crate) use reading::Terms;
 pub use reading::{Obstacle, Phase, Reading};
 pub use script::MAX_BATCH;
 use serde_json::json;
+use server::Server;
 pub use winners::{Bookmark, Winners};
 
 use crate::{
@@ -54,36 +59,65 @@ pub(crate) enum Configured {
     },
 }
 
+/// How long a batch waits for a replica, in milliseconds.
+const REPLICA_PATIENCE: u32 = 500;
+
+#[derive(Clone)]
+pub struct Settings {
+    pub address: Address,
+    /// PEM certificates to trust instead of the system's.
+    pub ca: Option<Vec<u8>>,
+    pub wait_for_replica: bool,
+}
+
 #[derive(Clone)]
 pub struct Stock {
-    link: Arc<Link>,
+    link: Link,
     installation: Installation,
+    wait_for_replica: bool,
 }
 
 impl Stock {
     /// Connects on first use, so that a node starts whatever Redis does.
-    pub fn new(url: &str, installation: Installation) -> Result<Self> {
-        Ok(Self { link: Arc::new(Link::new(redis::Client::open(url)?)), installation })
+    pub fn new(settings: &Settings, installation: Installation) -> Result<Self> {
+        let link = Link::new(Server::new(settings)?);
+        Ok(Self { link, installation, wait_for_replica: settings.wait_for_replica })
     }
 
     /// The same Redis over a connection of its own, driven by the runtime that first uses it.
     pub fn fork(&self) -> Self {
-        Self { link: Arc::new(self.link.fork()), ..*self }
+        Self { link: Link::new(self.link.server().clone()), ..*self }
     }
 
+    /// The offer is the hash tag: its keys share a shard, and offers spread over all of them.
     fn key(&self, offer: &OfferId, name: &str) -> String {
         format!("flashgate:{}:{{{offer}}}:{name}", self.installation)
     }
 
-    fn channel(&self) -> String {
-        format!("flashgate:{}:workers", self.installation)
+    fn keys(&self, offer: &OfferId) -> [String; 4] {
+        ["state", "buyers", "queue", "winners"].map(|name| self.key(offer, name))
     }
 
     pub async fn ping(&self) -> Result<()> {
-        Ok(self.link.send(&redis::cmd("PING")).await?)
+        self.link.send("", &redis::cmd("PING")).await
+    }
+
+    /// A name that this Redis is given on first asking. Nodes that hear different ones do not share it.
+    pub async fn name(&self) -> Result<String> {
+        let key = format!("flashgate:{}:name", self.installation);
+        if let Some(name) = self.link.send(&key, redis::cmd("GET").arg(&key)).await? {
+            return Ok(name);
+        }
+        let ours = format!("{:016x}", rand::random::<u64>());
+        let theirs: Option<String> =
+            self.link.send(&key, redis::cmd("SET").arg(&[&key, &ours, "NX", "GET"])).await?;
+        Ok(theirs.unwrap_or(ours))
     }
 
     pub async fn read(&self, offer: &Offer) -> Result<Reading> {
+        if offer.retired {
+            return Ok(Reading::retired(offer));
+        }
         let (reading, (), ()) =
             self.calling(&script::POLL, offer.id()).arg(offer.revision).run().await?;
         Ok(reading)
@@ -96,7 +130,14 @@ impl Stock {
         batch: &[Purchase],
     ) -> Result<(Reading, Vec<Verdict>)> {
         let mut call = self.calling(&script::RESERVE, offer.id());
-        let (reading, letters): (_, Vec<u8>) = call.arg(offer.revision).batch(batch).run().await?;
+        call.arg(offer.revision).arg(self.wait_for_replica).batch(batch);
+        let (reading, replicated, letters): (_, bool, Vec<u8>) = call.run().await?;
+        if replicated {
+            let (key, mut wait) = (self.key(offer.id(), "state"), redis::cmd("WAIT"));
+            if self.link.send::<u32>(&key, wait.arg(1).arg(REPLICA_PATIENCE)).await? == 0 {
+                return Err(Error::redis("no replica confirmed a batch in time"));
+            }
+        }
         let verdicts = letters.iter().map(|letter| match letter {
             b'A' => Verdict::Accepted,
             b'R' => Verdict::Repeat,
@@ -114,12 +155,12 @@ impl Stock {
         offer: &OfferId,
         buyers: &[&BuyerId],
     ) -> Result<Vec<Vec<Claim>>> {
-        let mut command = redis::cmd("HMGET");
-        command.arg(self.key(offer, "buyers"));
+        let (key, mut command) = (self.key(offer, "buyers"), redis::cmd("HMGET"));
+        command.arg(&key);
         for buyer in buyers {
             command.arg(&***buyer);
         }
-        let claims: Vec<Option<Vec<u8>>> = self.link.send(&command).await?;
+        let claims: Vec<Option<Vec<u8>>> = self.link.send(&key, &command).await?;
         Ok(claims
             .into_iter()
             .map(|bytes| Claim::split(&bytes.unwrap_or_default()).collect())
@@ -171,9 +212,12 @@ impl Stock {
         self.call(&script::REOPEN, offer.id()).arg(&start.hash).arg(state.to_string()).run().await
     }
 
-    /// The offers that ask for a worker, until the connection ends. Calls can be lost.
-    pub(crate) async fn calls(&self) -> Result<impl Stream<Item = OfferId> + use<>> {
-        let messages = self.link.subscribe(&self.channel()).await?.into_on_message();
-        Ok(messages.filter_map(async |message| message.get_payload::<String>().ok()?.parse().ok()))
+    pub(crate) async fn has_keys(&self, offer: &OfferId) -> Result<bool> {
+        let keys = self.keys(offer);
+        Ok(self.link.send::<u32>(&keys[0], redis::cmd("EXISTS").arg(&keys)).await? > 0)
+    }
+
+    pub(crate) async fn retire(&self, offer: &Offer) -> Result<()> {
+        self.call(&script::RETIRE, offer.id()).arg(offer.revision).run().await
     }
 }

@@ -26,8 +26,8 @@ pub(crate) enum Body {
         purchases: Vec<Purchase>,
     },
     Releases(Vec<Serial>),
-    /// Not what the scripts write. It breaks the chain, so that a rebuild follows.
-    Unreadable,
+    /// Not what the scripts write: its fields, escaped to ASCII.
+    Unreadable(String),
 }
 
 impl Cursor {
@@ -35,7 +35,7 @@ impl Cursor {
     pub fn advance(&self, entries: &[Entry]) -> Option<Self> {
         let mut at = (self.seq, &self.hash);
         for entry in entries {
-            if (entry.seq - 1, &entry.previous) != at || matches!(entry.body, Body::Unreadable) {
+            if (entry.seq - 1, &entry.previous) != at {
                 return None;
             }
             at = (entry.seq, &entry.hash);
@@ -44,12 +44,14 @@ impl Cursor {
     }
 }
 
-type Field = (String, Vec<u8>);
+type Field = (Vec<u8>, Vec<u8>);
 
 impl Entry {
     fn decode(id: &str, fields: &[Field]) -> Self {
-        let bytes = |name| fields.iter().find(|(key, _)| key == name).map(|(_, value)| value);
-        let text = |name| str::from_utf8(bytes(name)?).ok();
+        let bytes = |name: &str| {
+            fields.iter().find(|(key, _)| key == name.as_bytes()).map(|(_, value)| value)
+        };
+        let text = |name: &str| str::from_utf8(bytes(name)?).ok();
         let body = || {
             let claims = Claim::split(bytes("claims")?);
             if text("kind")? == "releases" {
@@ -65,14 +67,19 @@ impl Entry {
             seq: id.split('-').next().and_then(|seq| seq.parse().ok()).unwrap_or(i64::MAX),
             previous: text("previous").unwrap_or_default().into(),
             hash: text("hash").unwrap_or_default().into(),
-            body: body().unwrap_or(Body::Unreadable),
+            body: body().unwrap_or_else(|| {
+                let escaped = |(key, value): &Field| {
+                    format!("{}={}", key.escape_ascii(), value.escape_ascii())
+                };
+                Body::Unreadable(Vec::from_iter(fields.iter().map(escaped)).join(" "))
+            }),
         }
     }
 
     pub fn purchases(&self) -> &[Purchase] {
         match &self.body {
             Body::Orders { purchases, .. } => purchases,
-            Body::Releases(_) | Body::Unreadable => &[],
+            Body::Releases(_) | Body::Unreadable(_) => &[],
         }
     }
 }
@@ -85,9 +92,9 @@ impl Stock {
         after: i64,
         count: i64,
     ) -> Result<Vec<Entry>> {
-        let mut range = redis::cmd("XRANGE");
-        range.arg(self.key(offer, "queue")).arg(after as u64 + 1).arg("+").arg("COUNT").arg(count);
-        let entries: Vec<(String, Vec<Field>)> = self.link.send(&range).await?;
+        let (key, mut range) = (self.key(offer, "queue"), redis::cmd("XRANGE"));
+        range.arg(&key).arg(after as u64 + 1).arg("+").arg("COUNT").arg(count);
+        let entries: Vec<(String, Vec<Field>)> = self.link.send(&key, &range).await?;
         Ok(entries.iter().map(|(id, fields)| Entry::decode(id, fields)).collect())
     }
 }

@@ -83,10 +83,35 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// What stands in for the keys of an offer that has none any more.
+    pub(super) fn retired(offer: &Offer) -> Self {
+        let nothing = vec![0; offer.slots.len()];
+        Self {
+            micros: offer.changed_at.as_microsecond().max(offer.sale.closes.as_microsecond()),
+            phase: Phase::Closed,
+            terms: offer.into(),
+            left: nothing.clone(),
+            returning: nothing,
+            epoch: 0,
+            seq: 0,
+            hash: String::new(),
+            orders: 0,
+            recorded: 0,
+            waiting_since: None,
+        }
+    }
+
     /// Units that nobody holds: on sale now, or within one lease.
     pub fn available(&self, slot: Slot) -> u32 {
         let slot = usize::from(slot);
         self.left.get(slot).zip(self.returning.get(slot)).map_or(0, |(now, soon)| now + soon)
+    }
+
+    pub(crate) fn taken(&self, slot: Slot) -> u32 {
+        self.terms
+            .stock
+            .get(usize::from(slot))
+            .map_or(0, |stock| stock.saturating_sub(self.available(slot)))
     }
 
     pub fn total_available(&self) -> u64 {

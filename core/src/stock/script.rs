@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use redis::{Cmd, FromRedisValue, ToRedisArgs};
+use redis::{Arg, Cmd, FromRedisValue, ToRedisArgs};
 
 use super::{Purchase, Stock};
 use crate::{Error, OfferId, Result};
@@ -24,7 +24,7 @@ macro_rules! scripts {
     )*};
 }
 
-scripts!(RESERVE, RELEASE, CONFIGURE, POLL, TRIM, FENCE, RESTORE, REOPEN);
+scripts!(RESERVE, RELEASE, CONFIGURE, POLL, TRIM, FENCE, RESTORE, REOPEN, RETIRE);
 
 pub(super) struct Call<'a> {
     stock: &'a Stock,
@@ -35,7 +35,7 @@ pub(super) struct Call<'a> {
 
 impl Stock {
     pub(super) fn call<'a>(&'a self, script: &'a Script, offer: &'a OfferId) -> Call<'a> {
-        let keys = ["state", "buyers", "queue", "winners"].map(|name| self.key(offer, name));
+        let keys = self.keys(offer);
         let mut command = redis::cmd("EVALSHA");
         command.arg(&script.sha).arg(keys.len()).arg(&keys);
         Call { stock: self, script, offer, command }
@@ -68,11 +68,18 @@ impl Call<'_> {
 
     /// Every script answers nil when the offer is in no state for it.
     pub async fn run<T: FromRedisValue>(&self) -> Result<T> {
-        let link = &self.stock.link;
-        let reply: Option<T> = match link.send(&self.command).await {
+        let (link, key) = (&self.stock.link, self.stock.key(self.offer, "state"));
+        let reply: Option<T> = match link.try_send(&key, &self.command).await? {
+            // Unlike SCRIPT LOAD, this teaches the script to just the shard that runs it.
             Err(error) if error.code() == Some("NOSCRIPT") => {
-                link.send::<()>(redis::cmd("SCRIPT").arg("LOAD").arg(self.script.source)).await?;
-                link.send(&self.command).await?
+                let mut eval = redis::cmd("EVAL");
+                eval.arg(self.script.source);
+                for arg in self.command.args_iter().skip(2) {
+                    if let Arg::Simple(bytes) = arg {
+                        eval.arg(bytes);
+                    }
+                }
+                link.send(&key, &eval).await?
             }
             reply => reply?,
         };

@@ -27,6 +27,12 @@ impl Stock {
         offer: &Offer,
         bookmark: &mut Bookmark,
     ) -> Result<(Reading, Winners)> {
+        if offer.retired {
+            return Ok((
+                Reading::retired(offer),
+                Winners::Next { serials: Vec::new(), complete: true },
+            ));
+        }
         // The last page is read again: its hash vouches for all before it.
         let first = bookmark.pages.saturating_sub(1);
         let mut call = self.calling(&script::POLL, offer.id());

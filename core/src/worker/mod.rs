@@ -2,7 +2,7 @@
 
 mod agenda;
 
-use std::{pin::pin, time::Duration};
+use std::time::Duration;
 
 use agenda::Agenda;
 use futures_util::{StreamExt, stream::FuturesUnordered};
@@ -11,32 +11,21 @@ use tokio::time::sleep;
 
 use crate::{Engine, Error, OfferId, Result, Trouble};
 
-const OFFERS_AT_ONCE: usize = 8;
+const OFFERS_AT_ONCE: usize = 32;
 /// Offers looked at each second although nobody called, in case a call was lost.
 const OFFERS_PER_SWEEP: u32 = 20;
 /// Between looks at the deadlines and the outbox. With the lease, it bounds how soon stock returns.
 const TICK: Duration = Duration::from_millis(100);
 const FUNNEL_KEPT_FOR: SignedDuration = SignedDuration::from_hours(400 * 24);
 
-/// Runs until dropped, which is safe at any moment.
-pub async fn run(engine: Engine) {
+/// Runs until dropped, which is safe at any moment. `token_life` is the longest time from a
+/// challenge to the end of a token made from it.
+pub async fn run(engine: Engine, token_life: SignedDuration) {
     crate::engine::register_metrics();
     let (engine, agenda) = (&engine, &Agenda::default());
-    let mut swept = None;
-    let sweep = async move {
-        let trouble = Trouble::new("list the offers");
-        loop {
-            sleep(Duration::from_secs(1)).await;
-            let ids =
-                engine.ledger.offer_ids(swept.as_deref().unwrap_or(""), OFFERS_PER_SWEEP).await;
-            let ids: Vec<OfferId> = trouble.check(ids).unwrap_or_default();
-            swept = ids.get(OFFERS_PER_SWEEP as usize - 1).cloned();
-            agenda.add(ids);
-        }
-    };
     tokio::join!(
         drain(engine, agenda),
-        sweep,
+        sweep(engine, agenda, token_life),
         repeat("listen to Redis", TICK, || listen(engine, agenda)),
         repeat("expire holds", TICK, || engine.expire(Timestamp::now())),
         repeat("return stock", TICK, || engine.send_releases(Timestamp::now())),
@@ -62,12 +51,24 @@ async fn repeat<F: Future<Output = Result<bool>>>(
 
 /// A new connection may mean a new Redis, and calls were lost meanwhile, so every offer gets a look.
 async fn listen(engine: &Engine, agenda: &Agenda) -> Result<bool> {
-    let mut calls = pin!(engine.stock.calls().await?);
-    agenda.add(engine.ledger.offer_ids("", u32::MAX).await?);
-    while let Some(id) = calls.next().await {
-        agenda.hurry(id);
+    let visit_all =
+        async { engine.ledger.offer_ids("", u32::MAX).await.map(|ids| agenda.add(ids)) };
+    engine.stock.listen(visit_all, |id| agenda.hurry(id)).await.map(|()| false)
+}
+
+/// Goes round all the offers, slowly.
+async fn sweep(engine: &Engine, agenda: &Agenda, token_life: SignedDuration) {
+    let (trouble, mut after) = (Trouble::new("sweep the offers"), None::<OfferId>);
+    loop {
+        sleep(Duration::from_secs(1)).await;
+        let ids = engine.ledger.offer_ids(after.as_deref().unwrap_or(""), OFFERS_PER_SWEEP).await;
+        let ids = trouble.check(ids).unwrap_or_default();
+        after = ids.get(OFFERS_PER_SWEEP as usize - 1).cloned();
+        agenda.add(ids.clone());
+        for id in &ids {
+            trouble.check(engine.retire(id, token_life, Timestamp::now()).await);
+        }
     }
-    Ok(false)
 }
 
 async fn drain(engine: &Engine, agenda: &Agenda) {
@@ -80,8 +81,10 @@ async fn drain(engine: &Engine, agenda: &Agenda) {
                 if !matches!(error, Error::NotReady(_)) {
                     trouble.report(&error);
                 }
+                // To the back, so that offers on a dead shard do not crowd out the rest.
                 sleep(TICK).await;
-                true
+                agenda.finish(id.clone(), false);
+                return agenda.add(vec![id]);
             }
         };
         agenda.finish(id, again);

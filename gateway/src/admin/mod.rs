@@ -38,6 +38,8 @@ pub async fn serve(node: Arc<Node>, listener: TcpListener, stop: CancellationTok
         .route("/offers", get(offers::list).post(offers::apply))
         .route("/offers/{id}", get(offers::show))
         .route("/offers/{id}/report", get(offers::report))
+        .route("/offers/{id}/set-aside", get(offers::set_aside))
+        .route("/offers/{id}/set-aside/dismiss", post(offers::dismiss))
         .route("/offers/{id}/tokens", post(offers::tokens))
         .route("/offers/{id}/{action}", post(offers::set_status))
         .route("/orders", get(orders::list))

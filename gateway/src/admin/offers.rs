@@ -1,11 +1,11 @@
 use flashgate_core::{
     Audit, Error, Invalid, OfferId, Serial,
     ledger::Page,
-    offer::{Sale, Status},
+    offer::{REHEARSAL_TOKEN_LIFETIME, Sale, Status},
 };
 use futures_util::future::try_join_all;
 use http::{HeaderValue, StatusCode};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -20,7 +20,6 @@ use crate::{
 
 /// Purchase paths per request.
 pub const MOST_TOKENS: u32 = 100_000;
-const REHEARSAL_TOKEN_LIFETIME: SignedDuration = SignedDuration::from_hours(1);
 
 /// The body of `POST /admin/v1/offers`.
 #[derive(Serialize, Deserialize)]
@@ -169,4 +168,26 @@ pub(super) async fn audit(_: Reader, node: Shared, Query(only): Query<Only>) -> 
         node.engine.audit(id, Timestamp::now(), &mut audit).await?;
     }
     Ok(reply::private(&audit))
+}
+
+pub(super) async fn set_aside(
+    _: Reader,
+    node: Shared,
+    Path(id): Path<OfferId>,
+    Query(from): Query<After<String>>,
+    Query(limit): Query<Limit>,
+) -> Answer {
+    node.known(&id).await?;
+    let after = from.after.unwrap_or_default();
+    Ok(reply::private(&node.engine.ledger.set_aside(&id, &after, limit.at_most(100)).await?))
+}
+
+pub(super) async fn dismiss(
+    Operator(name): Operator,
+    node: Shared,
+    Path(id): Path<OfferId>,
+) -> Answer {
+    let dismissed = node.engine.ledger.dismiss_set_aside(&id).await?;
+    tracing::info!(by = %name, offer = %id, dismissed, "dismissed what was set aside");
+    Ok(reply::private(&serde_json::json!({ "dismissed": dismissed })))
 }

@@ -1,6 +1,6 @@
 //! Group commit: purchases that arrive during one call to Redis share the next, and its fsync.
 
-use std::{collections::hash_map::Entry, sync::Arc};
+use std::{collections::hash_map::Entry, sync::Arc, time::Duration};
 
 use flashgate_core::stock::{LEASE, MAX_BATCH, Purchase, Stock, Verdict};
 use foldhash::HashMap;
@@ -13,6 +13,10 @@ use crate::{Code, Refusal, metrics};
 
 /// Purchases that may wait in one lane, for all offers together.
 const MOST_WAITING: usize = 16 * MAX_BATCH;
+
+/// Once more than a whole batch has been waiting for this long, Redis is not keeping up, and a
+/// longer line would only be a longer wait.
+const LONGEST_WAIT: Duration = Duration::from_millis(100);
 
 /// One thread's way to Redis, so that no purchase has to wake another thread.
 pub(crate) struct Lane {
@@ -31,7 +35,13 @@ struct Queues {
 #[derive(Default)]
 struct Batch {
     purchases: Vec<Purchase>,
-    waiters: Vec<(Option<Permit>, oneshot::Sender<Ruling>)>,
+    waiters: Vec<Waiter>,
+}
+
+struct Waiter {
+    since: Instant,
+    ruling: oneshot::Sender<Ruling>,
+    _permit: Option<Permit>,
 }
 
 pub(crate) struct Ruling {
@@ -53,6 +63,7 @@ impl Lane {
         gate: &Arc<Gate>,
         purchase: Purchase,
         permit: Option<Permit>,
+        now: Instant,
     ) -> Result<Ruling, Refusal> {
         let (sender, ruling) = oneshot::channel();
         {
@@ -60,16 +71,20 @@ impl Lane {
             if queues.waiting >= MOST_WAITING {
                 return Err(Code::Busy.into());
             }
-            queues.waiting += 1;
-            let queue = match queues.by_gate.entry(Arc::as_ptr(gate).addr()) {
+            let Queues { by_gate, waiting } = &mut *queues;
+            let queue = match by_gate.entry(Arc::as_ptr(gate).addr()) {
                 Entry::Occupied(queue) => queue.into_mut(),
                 Entry::Vacant(place) => {
                     self.calls.spawn(self.clone().empty(gate.clone()));
                     place.insert(Batch::default())
                 }
             };
+            if queue.waiters.len() >= MAX_BATCH && queue.waiters[0].since + LONGEST_WAIT < now {
+                return Err(Code::Busy.into());
+            }
+            *waiting += 1;
             queue.purchases.push(purchase);
-            queue.waiters.push((permit, sender));
+            queue.waiters.push(Waiter { since: now, ruling: sender, _permit: permit });
         }
         ruling.await.map_err(|_| Code::Unavailable.into())
     }
@@ -97,14 +112,14 @@ impl Lane {
                 }
             };
             gate.learn(&reading, sent, received);
-            for (((_, claim), (_permit, waiter)), verdict) in
+            for (((_, claim), waiter), verdict) in
                 batch.purchases.iter().zip(batch.waiters).zip(verdicts)
             {
                 let obstacle = (verdict == Verdict::Declined)
                     .then(|| reading.obstacle(claim.slot(), claim.quantity()))
                     .flatten()
                     .map(|obstacle| Refusal::of(obstacle, &reading));
-                let _ = waiter.send(Ruling { verdict, obstacle, until: sent + LEASE });
+                let _ = waiter.ruling.send(Ruling { verdict, obstacle, until: sent + LEASE });
             }
         }
     }

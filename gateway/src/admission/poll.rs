@@ -114,13 +114,19 @@ impl Gate {
         }
     }
 
-    /// Once a second: follows a queue until it has drained, and frees what an idle gate holds.
+    /// Once a second: has a worker compare an offer in use with the ledger, follows a queue until
+    /// it has drained, and frees what an idle gate holds.
     pub fn tend(self: &Arc<Self>, now: Instant) {
         let last_heard = match &**self.view.load() {
             View::Unknown => None,
             View::Failed { at } => Some(*at),
             View::Leased(lease) => Some(lease.until),
         };
+        let in_use = last_heard.is_some_and(|at| now < at + Duration::from_secs(1));
+        if (in_use || self.has_queue()) && !self.offer.retired {
+            let gate = self.clone();
+            tokio::spawn(async move { gate.shared.stock.call_workers(gate.offer.id()).await });
+        }
         if self.has_queue() {
             self.start_poll();
         } else if last_heard.is_some_and(|at| at + IDLE < now) {

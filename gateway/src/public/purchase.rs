@@ -55,7 +55,7 @@ impl Desk {
     ) -> Result<Success, Refusal> {
         let (node, claim) =
             (&self.node, Claim::new(token.serial, token.slot, token.quantity, caller.time));
-        if token.has_expired(caller.time) {
+        if token.has_expired(caller.time) || gate.offer.retired {
             return Err(Code::TokenExpired.into());
         }
         node.per_buyer.check(token.buyer)?;
@@ -73,7 +73,7 @@ impl Desk {
 
         let buyer = token.buyer.parse().map_err(|_| Code::BadToken)?;
         let asked = if permit.is_some() { claim } else { Claim::inquiry(token.serial) };
-        let ruling = self.lane.reserve(gate, (buyer, asked), permit).await?;
+        let ruling = self.lane.reserve(gate, (buyer, asked), permit, caller.now).await?;
         let outcome = match ruling.verdict {
             Verdict::Accepted => return Ok(Success::Accepted),
             Verdict::Repeat => Ok(Success::Repeat),

@@ -8,7 +8,7 @@ use flashgate_core::{
     ledger::{Filter, Ledger},
     offer::{Offer, Status},
     order::{State, Step},
-    stock::Claim,
+    stock::{Claim, Settings},
 };
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
@@ -46,10 +46,15 @@ impl<'a> Run<'a> {
     pub async fn start(shop: &'a Installation, seed: u64) -> Self {
         std::fs::create_dir_all(shop.dir.path().join("data")).unwrap();
         let ledger = Ledger::open(&shop.database_url()).await.unwrap();
+        let redis = Settings {
+            address: shop.redis_url().parse().unwrap(),
+            ca: None,
+            wait_for_replica: true,
+        };
         let run = Self {
             seen: BTreeSet::new(),
             shop,
-            engine: Engine::new(ledger, &shop.redis_url()).unwrap(),
+            engine: Engine::new(ledger, &redis).unwrap(),
             id: format!("seed-{seed}").parse().unwrap(),
             world: World { stock: [6; VARIANTS], ..World::default() },
             random: Rng::with_seed(seed),

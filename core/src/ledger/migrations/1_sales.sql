@@ -100,3 +100,12 @@ CREATE TABLE funnel (
     requests BIGINT NOT NULL,
     PRIMARY KEY (offer, second, name)
 ) {clustered};
+
+CREATE TABLE set_aside (
+    offer {key} NOT NULL,
+    id {key} NOT NULL,
+    reason TEXT NOT NULL,
+    content TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    PRIMARY KEY (offer, id)
+);
