@@ -3,8 +3,10 @@
 #[macro_use]
 mod support;
 
+mod faults;
 mod model;
 mod operating;
 mod orders;
 mod promises;
 mod selling;
+mod storage;

@@ -1,21 +1,30 @@
 //! Starting installations, and playing their buyers and operators.
 
 mod buyer;
+mod certificates;
+mod cluster;
 mod http;
 mod installation;
 mod node;
 mod postgres;
 mod process;
+mod proxy;
 mod redis;
+mod sentinel;
 
 use std::time::Duration;
 
 pub use buyer::{Buyer, solve};
+pub use certificates::Certificates;
+pub use cluster::Cluster;
 pub use http::{Reply, client};
 pub use installation::{Database, Installation, Run, sale};
 pub use node::Node;
+pub use postgres::Postgres;
 pub use process::{Process, free_port, program};
-pub use redis::Redis;
+pub use proxy::{Link, Proxy};
+pub use redis::{Flavour, Redis};
+pub use sentinel::Sentinels;
 use tokio::time::{Instant, sleep};
 
 /// Far more than anything needs, so that a slow machine fails no test.

@@ -1,25 +1,28 @@
-use std::{fs::Permissions, os::unix::fs::PermissionsExt, process::Command};
+use std::{
+    fs::{self, Permissions},
+    os::unix::fs::PermissionsExt,
+    path::Path,
+    process::Command,
+};
 
 use rustix::process::{Signal, geteuid};
-use sqlx::{AnyConnection, Connection};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor};
 use tempfile::TempDir;
 
-use super::{Process, free_port, program, until};
+use super::{Certificates, Process, free_port, program, until};
 
 /// A server of the test's own.
 pub struct Postgres {
-    process: Option<Process>,
+    pub process: Option<Process>,
+    pub port: u16,
     dir: TempDir,
-    port: u16,
 }
 
 impl Postgres {
     pub async fn start() -> Self {
         let dir =
             tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir().unwrap();
-        if geteuid().is_root() {
-            std::os::unix::fs::chown(&dir, Some(NOBODY), Some(NOBODY)).unwrap();
-        }
+        hand_over(dir.path());
         let mut this = Self { process: None, dir, port: free_port() };
         let options =
             ["--no-sync", "--auth=trust", "--username=flashgate", "--encoding=UTF8", "--no-locale"];
@@ -48,6 +51,30 @@ impl Postgres {
         format!("postgres://flashgate@127.0.0.1:{}/postgres", self.port)
     }
 
+    /// From then on it takes no connection without TLS and `password`.
+    pub async fn require_tls(&mut self, certificates: &Certificates, password: &str) {
+        let alter = format!("ALTER USER flashgate PASSWORD '{password}'");
+        AnyConnection::connect(&self.url())
+            .await
+            .unwrap()
+            .execute(AssertSqlSafe(alter))
+            .await
+            .unwrap();
+        let data = self.dir.path().join("data");
+        for (from, to) in [("server.pem", "server.crt"), ("server.key", "server.key")] {
+            fs::copy(certificates.dir().join(from), data.join(to)).unwrap();
+            hand_over(&data.join(to));
+        }
+        fs::write(data.join("postgresql.auto.conf"), "ssl = on\n").unwrap();
+        fs::write(data.join("pg_hba.conf"), "hostssl all all 127.0.0.1/32 scram-sha-256\n")
+            .unwrap();
+        self.process.as_ref().unwrap().signal(Signal::HUP);
+        until("PostgreSQL wants a password", async || {
+            AnyConnection::connect(&self.url()).await.is_err()
+        })
+        .await;
+    }
+
     /// As a crash would: with no checkpoint, and no goodbye to its clients.
     pub async fn crash(&mut self) {
         self.process.take().unwrap().end_with(Signal::QUIT).await;
@@ -63,6 +90,12 @@ impl Postgres {
 }
 
 const NOBODY: u32 = 65534;
+
+fn hand_over(path: &Path) {
+    if geteuid().is_root() {
+        std::os::unix::fs::chown(path, Some(NOBODY), Some(NOBODY)).unwrap();
+    }
+}
 
 impl Drop for Postgres {
     /// Killing it outright would leave its shared memory behind.

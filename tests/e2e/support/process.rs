@@ -64,12 +64,13 @@ impl Drop for Process {
     }
 }
 
-/// Looks on `PATH`, and where Debian keeps servers.
+/// Looks on `PATH`, where Debian keeps servers, and where `make test` puts Valkey.
 pub fn program(name: &str) -> PathBuf {
     let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
     let mut dirs = Vec::from_iter(versions.map(|version| version.path().join("bin")));
     dirs.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
     dirs.push(Path::new("/usr/sbin").into());
+    dirs.push(Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("valkey/bin"));
     let found = dirs.iter().map(|dir| dir.join(name)).find(|path| path.is_file());
     found.unwrap_or_else(|| panic!("{name} is not installed; `make test` installs it"))
 }

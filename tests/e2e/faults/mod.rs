@@ -1,0 +1,1 @@
+//! A crowd buys while faults are injected.
