@@ -1,1 +1,10 @@
-//! orders
+//! An order's life after the purchase, on each database.
+
+mod blocking;
+mod ending;
+mod export;
+mod listing;
+mod paying;
+mod queued;
+mod refunds_due;
+mod till;
