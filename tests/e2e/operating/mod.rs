@@ -1,1 +1,27 @@
-//! operating
+//! Setting up, running and watching a node.
+
+mod applying;
+mod demo;
+mod init;
+mod logs;
+mod metrics;
+mod offer_commands;
+mod offers_file;
+mod private_redis;
+mod settings;
+mod stopping;
+
+use std::process::Command;
+
+use crate::support::{Installation, Process, eventually};
+
+/// What a `serve` that must not start says.
+async fn refusal_to_start(shop: &Installation, mut serve: Command) -> String {
+    let mut process = Process::spawn(&mut serve, shop.scratch("log"));
+    let status = eventually("the node gives up", async || {
+        assert!(!process.log().contains("serving"), "it has started");
+        process.status()
+    });
+    assert_eq!(status.await.code(), Some(2));
+    process.log()
+}
