@@ -71,6 +71,7 @@ impl Redis {
             address,
             ca,
             wait_for_replica: self.wait_for_replica.unwrap_or(true),
+            durable: false,
         }))
     }
 }
@@ -122,7 +123,10 @@ impl Config {
         let overrides = Vec::from_iter(env::vars_os().filter_map(|(variable, value)| {
             let variable = variable.into_string().ok()?;
             let key = variable.strip_prefix("FLASHGATE_")?.to_lowercase().replace("__", ".");
-            Some(Override { variable, key, value: value.to_string_lossy().into() })
+            let value = String::from(value.to_string_lossy());
+            // Kubernetes describes every Service by such variables, one named `flashgate` too.
+            let injected = ["_SERVICE_HOST", "_PORT"].iter().any(|part| variable.contains(part));
+            (!injected && !value.is_empty()).then_some(Override { variable, key, value })
         }));
         let file = path.unwrap_or(Path::new(FILE_NAME));
         let mut source = if path.is_some() || file.exists() {

@@ -1,18 +1,18 @@
 //! `offers.toml`: offers as people write them.
 
 use flashgate_core::{
-    Invalid, Label, OfferId, VariantId,
+    Invalid, Label, OfferId,
     money::{Currency, Money},
     offer::{Admission, Captcha, Sale, Variant},
 };
 use jiff::{
     SignedDuration, Span, SpanRelativeTo, Timestamp,
-    fmt::temporal::Pieces,
+    fmt::temporal::{Pieces, PiecesOffset},
     tz::{AmbiguousOffset, TimeZone},
 };
-use serde::{Deserialize, Deserializer, de::Error};
+use serde::Deserialize;
 use serde_json::json;
-use toml::Value;
+use toml::{Spanned, Value};
 
 use crate::source::Source;
 
@@ -59,24 +59,39 @@ struct WrittenVariant {
 }
 
 /// A price, a time or a shoe size, with its quotes or without.
-struct Text(String);
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Text(Spanned<Value>);
 
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        match Value::deserialize(from)? {
-            Value::String(text) => Ok(Self(text)),
-            Value::Integer(number) => Ok(Self(number.to_string())),
-            Value::Float(number) => Ok(Self(number.to_string())),
-            Value::Datetime(time) => Ok(Self(time.to_string())),
-            other => Err(D::Error::custom(format!("expected text, found {}", other.type_str()))),
-        }
+impl Text {
+    /// A number is taken as it is written: `10.10` is not the size `10.1`.
+    fn read<T, E: ToString>(
+        &self,
+        (source, key): (&Source, &str),
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<T, Invalid> {
+        let text = match self.0.get_ref() {
+            Value::String(text) => text.clone(),
+            Value::Integer(_) | Value::Float(_) => {
+                source.as_written(self.0.span()).replace('_', "")
+            }
+            Value::Datetime(time) => time.to_string(),
+            other => {
+                return Err(Invalid::new(
+                    key,
+                    format!("expected text, found {}", other.type_str()),
+                ));
+            }
+        };
+        parse(&text).map_err(|why| Invalid::new(key, why))
     }
 }
 
 pub fn parse(source: &Source) -> anyhow::Result<Vec<Sale>> {
     let written = source.parse::<File>()?.sale.into_iter().enumerate();
-    let sales = written
-        .map(|(index, sale)| sale.read().map_err(|fault| fault.under(&format!("sale[{index}]"))));
+    let sales = written.map(|(index, sale)| {
+        sale.read(source).map_err(|fault| fault.under(&format!("sale[{index}]")))
+    });
     let checked = sales.collect::<Result<Vec<_>, _>>().and_then(|sales| {
         Invalid::unless(!sales.is_empty(), "", "there is no [[sale]] in it")?;
         Sale::check_all(&sales).map(|()| sales)
@@ -85,34 +100,31 @@ pub fn parse(source: &Source) -> anyhow::Result<Vec<Sale>> {
 }
 
 impl Written {
-    fn read(self) -> Result<Sale, Invalid> {
+    fn read(self, source: &Source) -> Result<Sale, Invalid> {
         let zone = self.time_zone.as_deref().map(TimeZone::get).transpose().map_err(|_| {
             Invalid::new(
                 "time_zone",
                 "must be a name from the time zone database, such as \"Asia/Shanghai\"",
             )
         })?;
-        let time = |key, text: &Text| {
-            instant(&text.0, zone.as_ref()).map_err(|why| Invalid::new(key, why))
-        };
-        let pay_within = self.pay_within.map(|text| duration(&text.0)).transpose();
+        let time = |key, text: &Text| text.read((source, key), |text| instant(text, zone.as_ref()));
+        let pay_within = self.pay_within.map(|text| text.read((source, "pay_within"), duration));
         let variants = self.variants.into_iter().enumerate();
         let variants = variants.map(|(index, each)| {
-            each.read().map_err(|fault| fault.under(&format!("variants[{index}]")))
+            each.read(source).map_err(|fault| fault.under(&format!("variants[{index}]")))
         });
         Ok(Sale {
             id: self.id,
             title: self.title,
-            price: Money::from_decimal(&self.price.0, self.currency)
-                .map_err(|why| Invalid::new("price", why))?,
+            price: self
+                .price
+                .read((source, "price"), |text| Money::from_decimal(text, self.currency))?,
             stock: self.stock,
             variants: variants.collect::<Result<_, _>>()?,
             per_buyer: self.per_buyer.unwrap_or_else(Sale::default_per_buyer),
             opens: time("opens", &self.opens)?,
             closes: time("closes", &self.closes)?,
-            pay_within: pay_within
-                .map_err(|why| Invalid::new("pay_within", why))?
-                .unwrap_or_else(Sale::default_pay_within),
+            pay_within: pay_within.transpose()?.unwrap_or_else(Sale::default_pay_within),
             max_lapses: self.max_lapses.unwrap_or_else(Sale::default_max_lapses),
             captcha: self.captcha,
             admission: self.admission,
@@ -124,14 +136,10 @@ impl Written {
 }
 
 impl WrittenVariant {
-    fn read(self) -> Result<Variant, Invalid> {
+    fn read(self, source: &Source) -> Result<Variant, Invalid> {
         Ok(Variant {
-            id: self.id.0.parse::<VariantId>().map_err(|why| Invalid::new("id", why))?,
-            sku: self
-                .sku
-                .map(|sku| sku.0.parse())
-                .transpose()
-                .map_err(|why| Invalid::new("sku", why))?,
+            id: self.id.read((source, "id"), str::parse)?,
+            sku: self.sku.map(|sku| sku.read((source, "sku"), str::parse)).transpose()?,
             stock: self.stock,
         })
     }
@@ -160,10 +168,22 @@ fn instant(text: &str, zone: Option<&TimeZone>) -> Result<Timestamp, String> {
             ));
         }
     };
-    offset.to_timestamp(local).map_err(|error| error.to_string())
+    let instant = offset.to_timestamp(local).map_err(|error| error.to_string())?;
+    // `Z` claims no offset for the place, and any other must be the zone's own.
+    match zone.map(|zone| zone.to_offset(instant)) {
+        Some(there) if there != offset && pieces.offset() != Some(PiecesOffset::Zulu) => {
+            Err(format!(
+                "{text} does not fit `time_zone`, whose offset then is {there}; drop one of the two"
+            ))
+        }
+        _ => Ok(instant),
+    }
 }
 
 pub fn duration(text: &str) -> Result<SignedDuration, String> {
+    if text.trim().strip_suffix('M').is_some_and(|number| number.trim().parse::<u32>().is_ok()) {
+        return Err(format!("{text:?} could be minutes or months; write \"min\" or \"days\""));
+    }
     let span = text.trim().to_lowercase().parse::<Span>();
     span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())).map_err(|_| {
         format!("{text:?} is not a length of time like \"90s\", \"15m\" or \"2 days\"")

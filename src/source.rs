@@ -38,6 +38,10 @@ impl Source {
         Self { path: path.into(), text, overrides: Vec::new() }
     }
 
+    pub fn as_written(&self, span: std::ops::Range<usize>) -> &str {
+        &self.text[span]
+    }
+
     /// No error quotes a line of the file, which may hold a secret.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         let mut root = DeTable::parse(&self.text).map_err(|error| {
@@ -50,7 +54,7 @@ impl Source {
             let key = error.path().to_string();
             self.locate(&Invalid::new(
                 key.trim_start_matches('.'),
-                unquoted(error.inner().message()),
+                in_plain_words(error.inner().message()),
             ))
         })
     }
@@ -108,24 +112,41 @@ impl Override {
                 other => return *other = empty().into_inner(),
             }
         }
-        // Text needs no quotes. A long run of digits is a secret, not a number.
+        table.insert(name(last), self.typed());
+    }
+
+    /// Text needs no quotes, even if it is all digits, and one key needs no brackets.
+    fn typed(&self) -> Spanned<DeValue<'_>> {
         let typed = DeValue::parse(&self.value).ok().filter(|value| match value.get_ref() {
-            DeValue::Integer(_) => self.value.len() < 19,
+            DeValue::Integer(_) => self.key.starts_with("limits."),
             DeValue::Float(_) | DeValue::Datetime(_) => false,
             _ => true,
         });
-        let text = || Spanned::new(0..0, DeValue::String(self.value.as_str().into()));
-        table.insert(name(last), typed.unwrap_or_else(text));
+        let value = typed
+            .unwrap_or_else(|| Spanned::new(0..0, DeValue::String(self.value.as_str().into())));
+        if value.get_ref().is_str() && ["signing_keys", "proxy.trusted"].contains(&&*self.key) {
+            return Spanned::new(0..0, DeValue::Array([value].into_iter().collect()));
+        }
+        value
     }
 }
 
-/// Serde quotes a string that it found in place of something else, and that may be a secret.
-fn unquoted(message: &str) -> String {
-    match message
-        .strip_prefix("invalid type: string ")
-        .and_then(|rest| rest.rsplit_once(", expected "))
-    {
-        Some((_, expected)) => format!("found text in quotes, expected {expected}"),
-        None => message.into(),
-    }
+/// Serde speaks of Rust's types, and quotes what it found, which may be a secret.
+fn in_plain_words(message: &str) -> String {
+    let mismatch =
+        ["invalid type: ", "invalid value: "].iter().find_map(|start| message.strip_prefix(start));
+    let Some((found, expected)) = mismatch.and_then(|rest| rest.rsplit_once(", expected ")) else {
+        return message.into();
+    };
+    let plain = |words: &str| match words.trim_start_matches("a ").split(' ').next() {
+        Some("string") => "text in quotes".to_owned(),
+        Some("integer" | "floating") if expected == "a string" => "a number".into(),
+        Some("u32" | "usize") => "a whole number, 0 or more".into(),
+        Some("nonzero") => "a whole number, 1 or more".into(),
+        Some("boolean") => "true or false".into(),
+        Some("sequence") => "a list, like [a, b] or [[name]]".into(),
+        Some("map" | "struct") => "a table".into(),
+        _ => words.into(),
+    };
+    format!("found {}, expected {}", plain(found), plain(expected))
 }

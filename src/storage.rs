@@ -38,7 +38,10 @@ impl Storage {
                 let redis =
                     PrivateRedis::start(DataDir::create(&config.data_dir)?.0.join("redis")).await?;
                 let address = redis.url().parse().map_err(anyhow::Error::msg)?;
-                (stock::Settings { address, ca: None, wait_for_replica: false }, Some(redis))
+                (
+                    stock::Settings { address, ca: None, wait_for_replica: false, durable: true },
+                    Some(redis),
+                )
             }
         };
         let engine =

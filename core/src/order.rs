@@ -1,6 +1,6 @@
 //! An order and its life.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -64,7 +64,7 @@ impl State {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Step {
     Pay { reference: Label },
-    Extend { by: SignedDuration },
+    Extend { pay_by: Timestamp },
     Cancel,
     Expire,
     Refund { restock: bool },
@@ -101,11 +101,11 @@ impl Order {
                 payment: Some(reference.clone()),
                 ..self.clone()
             },
-            (State::AwaitingPayment, Step::Extend { by }) => {
-                let pay_by = self.pay_by.and_then(|pay_by| pay_by.checked_add(*by).ok());
-                let sound = by.is_positive() && pay_by.is_some_and(|at| at <= now + LONGEST_HOLD);
-                Invalid::unless(sound, "by", "must be positive, and end the hold within 30 days")?;
-                Self { pay_by, ..self.clone() }
+            (State::AwaitingPayment, Step::Extend { pay_by }) => {
+                let sound = *pay_by <= now + LONGEST_HOLD;
+                Invalid::unless(sound, "pay_by", "a hold must end within 30 days")?;
+                let as_stored = Timestamp::from_millisecond(pay_by.as_millisecond()).ok();
+                Self { pay_by: self.pay_by.max(as_stored), ..self.clone() }
             }
             (State::AwaitingPayment, Step::Cancel) => end(State::Cancelled),
             (State::AwaitingPayment, Step::Expire) if self.pay_by <= Some(now) => {

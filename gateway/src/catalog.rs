@@ -13,6 +13,7 @@ use crate::admission::{Gate, Shared};
 pub(crate) struct Catalog {
     gates: DashMap<OfferId, Arc<Gate>, RandomState>,
     sorted: ArcSwap<Vec<Arc<Gate>>>,
+    live: ArcSwap<Vec<Arc<Gate>>>,
     blocked: ArcSwap<HashSet<BuyerId>>,
     revision: Mutex<i64>,
     shared: Arc<Shared>,
@@ -23,6 +24,7 @@ impl Catalog {
         Self {
             gates: DashMap::default(),
             sorted: ArcSwap::default(),
+            live: ArcSwap::default(),
             blocked: ArcSwap::default(),
             revision: Mutex::default(),
             shared: Arc::new(shared),
@@ -36,6 +38,11 @@ impl Catalog {
     /// In the order of their ids.
     pub fn all(&self) -> Arc<Vec<Arc<Gate>>> {
         self.sorted.load_full()
+    }
+
+    /// Those that are not retired.
+    pub fn live(&self) -> Arc<Vec<Arc<Gate>>> {
+        self.live.load_full()
     }
 
     pub fn is_blocked(&self, buyer: &str) -> bool {
@@ -67,6 +74,9 @@ impl Catalog {
             }
             let mut sorted = Vec::from_iter(self.gates.iter().map(|gate| Arc::clone(&gate)));
             sorted.sort_by(|a, b| a.offer.id().cmp(b.offer.id()));
+            self.live.store(Arc::new(
+                sorted.iter().filter(|gate| !gate.offer.retired).cloned().collect(),
+            ));
             self.sorted.store(Arc::new(sorted));
         }
         Ok(())

@@ -57,7 +57,7 @@ impl Node {
     /// Returns once the offers are loaded. `settings` must have passed their check.
     pub async fn load(settings: Settings, engine: Engine) -> Result<Arc<Self>> {
         metrics::register();
-        let catalog = Catalog::new(Shared::new(engine.stock.clone(), &settings.limits));
+        let catalog = Catalog::new(Shared::new(engine.clone(), &settings.limits));
         catalog.refresh(&engine.ledger).await?;
         Ok(Arc::new(Self {
             runtime: Handle::current(),

@@ -76,7 +76,7 @@ impl Code {
         StatusCode::from_u16(self.meaning().0).expect("a valid status")
     }
 
-    fn is_worth_retrying(self) -> bool {
+    pub(crate) fn is_worth_retrying(self) -> bool {
         matches!(
             self,
             Self::NotOpen | Self::Paused | Self::Busy | Self::SlowDown | Self::Unavailable

@@ -16,6 +16,7 @@ pub const RELEASE: &str = script!("release.lua");
 pub const CONFIGURE: &str = script!("configure.lua");
 pub const POLL: &str = script!("poll.lua", "allow-oom");
 pub const TRIM: &str = script!("trim.lua", "allow-oom");
+pub const VOUCH: &str = script!("vouch.lua", "allow-oom");
 pub const FENCE: &str = script!("fence.lua", "allow-oom");
 pub const RETIRE: &str = script!("retire.lua", "allow-oom");
 pub const RESTORE: &str = script!("restore.lua");

@@ -1,6 +1,7 @@
 -- Every script takes the four keys of one offer:
 --   STATE    JSON. While selling: terms, left and returning (units by slot), returns, hush_until,
---            the newest queue entry (epoch, seq, hash) and orders, recorded and waiting_since.
+--            the newest queue entry (epoch, seq, hash) and orders, recorded and waiting_since;
+--            and, on a Redis that can lose writes, the server that it was last vouched for on.
 --            During a rebuild: rebuilder and touched.
 --   BUYERS   hash: buyer -> that buyer's claims, end to end.
 --   QUEUE    stream of what the ledger has yet to record; an entry's id is its seq.
@@ -28,12 +29,26 @@ local function save(state)
     redis.call("SET", STATE, cjson.encode(state))
 end
 
--- The state with every return that has come due back on its shelf, or nil unless all keys are whole.
-local function load()
+local function whole()
     local state = stored()
-    if not state.terms or (state.orders > 0 and redis.call("EXISTS", BUYERS, WINNERS) < 2) then
-        return nil
+    if state.terms and (state.orders == 0 or redis.call("EXISTS", BUYERS, WINNERS) == 2) then
+        return state
     end
+end
+
+-- It changes with every restart and promotion, and so whenever writes may have been lost.
+local function server()
+    return redis.call("INFO", "replication"):match("master_replid:(%x+)")
+end
+
+local function is_here(state)
+    return not state.server or state.server == server()
+end
+
+-- The state with every return that has come due back on its shelf, or nil if it cannot be trusted.
+local function load()
+    local state = whole()
+    if not state or not is_here(state) then return nil end
     while state.returns[1] and state.returns[1].at <= now do
         for slot, units in ipairs(table.remove(state.returns, 1).units) do
             state.left[slot] = state.left[slot] + units

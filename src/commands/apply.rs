@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use flashgate_core::{Applied, Invalid};
+use flashgate_core::{Applied, Invalid, offer::Status};
 use flashgate_gateway::{admin::Application, settings::Scope};
 
 use crate::{client::Client, offers_file, output::Output, source::Source};
@@ -16,7 +16,7 @@ pub async fn run(client: &Client, file: &Path, dry_run: bool, out: Output) -> Re
 
     out.show(&response.json::<Vec<Applied>>().await?, |applied| {
         let mut lines = Vec::new();
-        for (Applied { id, created, differences, pending }, sale) in
+        for (Applied { id, created, differences, pending, status }, sale) in
             applied.iter().zip(&application.sale)
         {
             lines.push(match (created, differences.is_empty()) {
@@ -32,6 +32,11 @@ pub async fn run(client: &Client, file: &Path, dry_run: bool, out: Output) -> Re
                     .iter()
                     .map(|each| format!("    {}: {} -> {}", each.key, each.from, each.to)),
             );
+            lines.extend(match status {
+                Status::Active => None,
+                Status::Paused => Some("    it stays paused".into()),
+                Status::Closed => Some("    it stays closed".into()),
+            });
             lines.extend(
                 pending.then(|| {
                     "    saved; it goes on sale once Redis answers and a worker runs".into()

@@ -102,7 +102,10 @@ impl Command {
             }
             Self::Export(filter) => export::run(client, &filter, out).await,
             Self::Extend { order, by } => {
-                step(&[Operate, Payments][..], order, "extend", json!({ "by": by })).await
+                anyhow::ensure!(by.is_positive(), "--by must be more than nothing");
+                let now = client.get::<Entry>(&format!("orders/{order}"), &()).await?.order;
+                let pay_by = now.pay_by.unwrap_or(now.created_at).checked_add(by)?;
+                step(&[Operate, Payments][..], order, "extend", json!({ "pay_by": pay_by })).await
             }
             Self::Cancel { order } => step(&[Operate, Payments], order, "cancel", json!({})).await,
             Self::MarkRefunded { order, restock } => {

@@ -22,6 +22,8 @@ pub struct Applied {
     pub differences: Vec<Difference>,
     /// The change is saved, but Redis has yet to hear of it. A worker will tell it.
     pub pending: bool,
+    /// No definition resumes an offer, or opens one that the operator has closed.
+    pub status: Status,
 }
 
 /// An offer whose stock is to fall somewhere.
@@ -56,6 +58,7 @@ impl Engine {
                 created: before.is_none(),
                 differences,
                 pending: false,
+                status: after.status,
             });
             if let Some(before) = before
                 && before.stock().iter().zip(after.stock()).any(|(&old, new)| new < old)
@@ -151,11 +154,11 @@ impl Engine {
         for _ in 0..20 {
             let outcome = match self.send_terms(id).await {
                 Ok(configured) => return configured == Configured::Done,
-                Err(Error::NotReady(_)) => self.rebuild(id, None, now).await,
+                Err(Error::NotReady(_)) => self.mend(id, now).await,
                 Err(error) => Err(error),
             };
             match outcome {
-                Ok(()) => return true,
+                Ok(()) => {}
                 Err(Error::NotReady(_)) => tokio::time::sleep(Duration::from_millis(50)).await,
                 Err(error) => {
                     tracing::debug!(offer = %id, %error, "left the new terms to a worker");

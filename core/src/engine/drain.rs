@@ -45,7 +45,7 @@ impl Engine {
             return self.remove_keys(id).await.map(|()| false);
         }
         let reading = match self.stock.trim(id, &cursor).await {
-            Err(Error::NotReady(_)) => return self.rebuild(id, None, now).await.map(|()| true),
+            Err(Error::NotReady(_)) => return self.mend(id, now).await.map(|()| true),
             reading => reading?,
         };
         if reading.terms != Terms::from(&offer) && self.send_terms(id).await? != Configured::Done {
@@ -59,11 +59,16 @@ impl Engine {
             self.stock.entries(id, cursor.seq, entries_per_commit(&reading, &cursor)).await?;
         if let Some(next) = cursor.advance(&entries).filter(|_| reading.epoch == cursor.epoch) {
             self.record(id, (&cursor, &next), &entries, now).await?;
-        } else if self.ledger.stored(id).await?.cursor == cursor {
-            // Had another worker moved on and trimmed, the gap would have been its doing.
+        } else if self.settled_cursor(id).await? == cursor {
+            // Had another worker moved on, the gap would have been its doing.
             self.rebuild(id, Some(reading.epoch), now).await?;
         }
         Ok(true)
+    }
+
+    /// Waits for a worker that is about to commit.
+    async fn settled_cursor(&self, id: &OfferId) -> Result<Cursor> {
+        Ok(self.ledger.editor().await?.lock(id).await?.cursor)
     }
 
     /// Under the offer's lock, so as not to undo the lowering of stock by an `apply` under way.

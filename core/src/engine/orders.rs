@@ -29,32 +29,39 @@ impl Engine {
         serial: Serial,
     ) -> Result<Option<Order>> {
         let id = OrderId { serial, offer: offer.id().clone() };
-        if let Some(order) = self.ledger.order(&id).await? {
-            return Ok(Some(order).filter(|order| order.buyer == *buyer));
+        let mut order = self.ledger.order(&id).await?;
+        if order.is_none() {
+            order = self.live_claims(buyer, offer).await?.into_iter().find(|order| order.id == id);
         }
-        Ok(self.live_claims(buyer, offer).await?.into_iter().find(|order| order.id == id))
+        if order.is_none() {
+            // During a rebuild, an order can be in neither place for a moment.
+            self.stock.read(offer).await?;
+            order = self.ledger.order(&id).await?;
+        }
+        Ok(order.filter(|order| order.buyer == *buyer))
     }
 
-    /// The buyer's orders, newest first, with those still queued for any of `unrecorded`.
+    /// The buyer's orders, newest first, with those still queued for any of `offers`, and whether
+    /// Redis could say for all of them.
     pub async fn orders_of(
         &self,
         buyer: &BuyerId,
-        unrecorded: &[&Offer],
-        before: Option<Serial>,
+        offers: &[&Offer],
+        (only, before): (Option<&OfferId>, Option<Serial>),
         limit: u32,
-    ) -> Result<Page<Order>> {
+    ) -> Result<(Page<Order>, bool)> {
         let before = before.unwrap_or(Serial([u8::MAX; 12]));
         // Redis first: an order that is recorded in between then shows as recorded.
+        let queued = join_all(offers.iter().map(|offer| self.live_claims(buyer, offer))).await;
+        let complete = queued.iter().all(Result::is_ok);
+        let recorded = self.ledger.orders_of(buyer, only, before, limit + 1).await?;
+
+        let all = queued.into_iter().flatten().flatten().chain(recorded);
         let mut orders = BTreeMap::new();
-        for offer in unrecorded {
-            let queued = self.live_claims(buyer, offer).await?;
-            orders.extend(queued.into_iter().map(|order| (order.id.serial, order)));
-        }
-        let recorded = self.ledger.orders_of(buyer, before, limit + 1).await?;
-        orders.extend(recorded.into_iter().map(|order| (order.id.serial, order)));
+        orders.extend(all.map(|order| (order.id.serial, order)));
         orders.split_off(&before);
         let newest_first = orders.into_values().rev().collect();
-        Ok(Page::of(newest_first, limit as usize, |order| order.id.to_string()))
+        Ok((Page::of(newest_first, limit as usize, |order| order.id.to_string()), complete))
     }
 
     async fn live_claims(&self, buyer: &BuyerId, offer: &Offer) -> Result<Vec<Order>> {

@@ -20,6 +20,26 @@ pub(super) static REBUILDS: LazyLock<IntCounter> = LazyLock::new(|| {
 });
 
 impl Engine {
+    /// For an offer that Redis does not sell. Fails with [`Error::NotReady`] if someone else is at it.
+    pub(super) async fn mend(&self, id: &OfferId, now: Timestamp) -> Result<()> {
+        match self.vouch(id).await {
+            Err(Error::NotReady(_)) => self.rebuild(id, None, now).await,
+            outcome => outcome,
+        }
+    }
+
+    /// Lets a restarted or promoted Redis sell again, if it has everything that is recorded.
+    pub async fn vouch(&self, id: &OfferId) -> Result<()> {
+        let mut editor = self.ledger.editor().await?;
+        let Stored { offer, cursor } = editor.lock(id).await?;
+        if offer.retired {
+            return Ok(());
+        }
+        self.stock.vouch(id, &cursor).await?;
+        tracing::info!(offer = %id, "Redis has changed, and has all that is recorded");
+        editor.commit_next_epoch(id).await
+    }
+
     /// `broken` is the epoch that was found at odds with the ledger, if Redis had the offer at all.
     /// Fails with [`Error::NotReady`] if someone else is doing it. Never loses a queued order, so a
     /// needless rebuild costs only a pause.

@@ -97,6 +97,12 @@ impl Editor {
         tallies::read(&mut self.tx, offer).await
     }
 
+    /// Keeps the cursor, and shuts out every worker that is about to record in the epoch before.
+    pub async fn commit_next_epoch(mut self, id: &OfferId) -> Result<()> {
+        sql::run(&mut self.tx, "UPDATE offers SET epoch = epoch + 1 WHERE id = ?", &[id]).await?;
+        sql::commit(self.tx).await
+    }
+
     pub async fn commit(mut self, offers: &mut [Offer], now: Timestamp) -> Result<()> {
         let revision = self.revision.expect("offers are locked for editing before they are saved");
         let upsert =

@@ -101,12 +101,16 @@ impl Ledger {
     pub(crate) async fn orders_of(
         &self,
         buyer: &BuyerId,
+        only: Option<&OfferId>,
         before: Serial,
         limit: u32,
     ) -> Result<Vec<Order>> {
-        let select =
-            format!("{SELECT} WHERE buyer = ? AND serial < ? ORDER BY serial DESC LIMIT ?");
-        sql::fetch(&mut *self.reader().await?, &select, &[buyer, &before, &limit], order).await
+        let select = format!(
+            "{SELECT} WHERE buyer = ? AND ? IN ('', offer) AND serial < ? ORDER BY serial DESC LIMIT ?"
+        );
+        let only = only.map_or("", |offer| offer);
+        sql::fetch(&mut *self.reader().await?, &select, &[buyer, &only, &before, &limit], order)
+            .await
     }
 
     pub async fn events(&self, id: &OrderId) -> Result<Vec<Event>> {

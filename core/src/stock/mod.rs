@@ -68,6 +68,8 @@ pub struct Settings {
     /// PEM certificates to trust instead of the system's.
     pub ca: Option<Vec<u8>>,
     pub wait_for_replica: bool,
+    /// It has synced every write that it acknowledged, and is never replaced by another server.
+    pub durable: bool,
 }
 
 #[derive(Clone)]
@@ -75,13 +77,15 @@ pub struct Stock {
     link: Link,
     installation: Installation,
     wait_for_replica: bool,
+    durable: bool,
 }
 
 impl Stock {
     /// Connects on first use, so that a node starts whatever Redis does.
     pub fn new(settings: &Settings, installation: Installation) -> Result<Self> {
         let link = Link::new(Server::new(settings)?);
-        Ok(Self { link, installation, wait_for_replica: settings.wait_for_replica })
+        let Settings { wait_for_replica, durable, .. } = *settings;
+        Ok(Self { link, installation, wait_for_replica, durable })
     }
 
     /// The same Redis over a connection of its own, driven by the runtime that first uses it.
@@ -187,6 +191,11 @@ impl Stock {
         self.call(&script::TRIM, offer).arg(recorded.seq).arg(&recorded.hash).run().await
     }
 
+    pub(crate) async fn vouch(&self, offer: &OfferId, recorded: &Cursor) -> Result<()> {
+        let Cursor { epoch, seq, hash } = recorded;
+        self.call(&script::VOUCH, offer).arg(epoch).arg(seq).arg(hash).run().await
+    }
+
     pub(crate) async fn fence(&self, offer: &OfferId, rebuilder: &str, broken: i64) -> Result<()> {
         self.call(&script::FENCE, offer).arg(rebuilder).arg(broken).run().await
     }
@@ -208,7 +217,9 @@ impl Stock {
         orders: i64,
     ) -> Result<()> {
         let terms = Terms::from(offer);
-        let state = json!({ "epoch": start.epoch, "terms": terms, "left": left, "orders": orders });
+        let state = json!({
+            "epoch": start.epoch, "terms": terms, "left": left, "orders": orders, "server": !self.durable,
+        });
         self.call(&script::REOPEN, offer.id()).arg(&start.hash).arg(state.to_string()).run().await
     }
 

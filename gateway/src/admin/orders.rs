@@ -3,7 +3,7 @@ use flashgate_core::{
     ledger::Filter,
     order::{Event, Order, Step},
 };
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -86,16 +86,17 @@ pub(super) async fn cancel(
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Extension {
-    by: SignedDuration,
+    /// A time and not a length, so that it is safe to send twice.
+    pay_by: Timestamp,
 }
 
 pub(super) async fn extend(
     CashierOrOperator(name): CashierOrOperator,
     node: Shared,
     Path(id): Path<OrderId>,
-    Body(Extension { by }): Body<Extension>,
+    Body(Extension { pay_by }): Body<Extension>,
 ) -> Answer {
-    step(&node, &id, Step::Extend { by }, &name).await
+    step(&node, &id, Step::Extend { pay_by }, &name).await
 }
 
 #[derive(Deserialize)]

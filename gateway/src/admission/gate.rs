@@ -60,7 +60,7 @@ pub(crate) enum Screened {
 pub(crate) enum Admission {
     Permit(Permit),
     Winner,
-    Unsure(Refusal),
+    Unsure,
 }
 
 impl Gate {
@@ -91,7 +91,7 @@ impl Gate {
             match self.screen(claim, now).await? {
                 Screened::Refused(refusal) => return Err(refusal),
                 Screened::Winner => return Ok(Admission::Winner),
-                Screened::Unsure(refusal) => return Ok(Admission::Unsure(refusal)),
+                Screened::Unsure(_) => return Ok(Admission::Unsure),
                 Screened::Clear => match self.permits.take(claim.slot(), claim.quantity()) {
                     Ok(permit) => return Ok(Admission::Permit(permit)),
                     Err(Shortage::InFlight) => break,
@@ -146,7 +146,7 @@ impl Gate {
                         return Ok(decision);
                     }
                 }
-                View::Failed { at } if now < *at + GLANCE => break,
+                View::Failed { at, .. } if now < *at + GLANCE => break,
                 _ => {}
             }
             now = self.await_poll().await?;

@@ -2,7 +2,7 @@
 
 use std::{collections::hash_map::Entry, sync::Arc, time::Duration};
 
-use flashgate_core::stock::{LEASE, MAX_BATCH, Purchase, Stock, Verdict};
+use flashgate_core::stock::{Claim, LEASE, MAX_BATCH, Purchase, Stock, Verdict};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use tokio::{sync::oneshot, time::Instant};
@@ -40,6 +40,7 @@ struct Batch {
 
 struct Waiter {
     since: Instant,
+    claim: Claim,
     ruling: oneshot::Sender<Ruling>,
     _permit: Option<Permit>,
 }
@@ -58,10 +59,11 @@ impl Lane {
     }
 
     /// Once this has been polled, the purchase goes to Redis even if the caller hangs up.
+    /// Without a permit, it only asks whether its order exists.
     pub async fn reserve(
         self: &Arc<Self>,
         gate: &Arc<Gate>,
-        purchase: Purchase,
+        (buyer, claim): Purchase,
         permit: Option<Permit>,
         now: Instant,
     ) -> Result<Ruling, Refusal> {
@@ -83,8 +85,9 @@ impl Lane {
                 return Err(Code::Busy.into());
             }
             *waiting += 1;
-            queue.purchases.push(purchase);
-            queue.waiters.push(Waiter { since: now, ruling: sender, _permit: permit });
+            let asked = if permit.is_some() { claim } else { Claim::inquiry(claim.serial()) };
+            queue.purchases.push((buyer, asked));
+            queue.waiters.push(Waiter { since: now, claim, ruling: sender, _permit: permit });
         }
         ruling.await.map_err(|_| Code::Unavailable.into())
     }
@@ -112,9 +115,8 @@ impl Lane {
                 }
             };
             gate.learn(&reading, sent, received);
-            for (((_, claim), waiter), verdict) in
-                batch.purchases.iter().zip(batch.waiters).zip(verdicts)
-            {
+            for (waiter, verdict) in batch.waiters.into_iter().zip(verdicts) {
+                let claim = waiter.claim;
                 let obstacle = (verdict == Verdict::Declined)
                     .then(|| reading.obstacle(claim.slot(), claim.quantity()))
                     .flatten()

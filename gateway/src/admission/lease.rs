@@ -17,7 +17,11 @@ pub(super) const GLANCE: Duration = Duration::from_millis(100);
 /// What a gate last heard.
 pub(super) enum View {
     Unknown,
-    Failed { at: Instant },
+    /// If Redis was `reachable`, it was the offer that was not ready.
+    Failed {
+        at: Instant,
+        reachable: bool,
+    },
     Leased(Box<Lease>),
 }
 

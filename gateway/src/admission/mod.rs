@@ -10,20 +10,23 @@ mod poll;
 mod rates;
 mod winners;
 
-use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{
+    Arc,
+    atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed},
+};
 
-use flashgate_core::stock::Stock;
+use flashgate_core::Engine;
 pub(crate) use gate::{Admission, Gate, Screened};
 pub(crate) use lane::Lane;
 pub(crate) use memory::Memory;
 pub(crate) use rates::Limiter;
-use tokio::runtime::Handle;
+use tokio::{runtime::Handle, sync::Semaphore};
 
 use crate::settings::Limits;
 
 /// What the gates of one node have in common.
 pub(crate) struct Shared {
-    stock: Stock,
+    engine: Engine,
     /// Polls run here, off the threads that serve buyers.
     runtime: Handle,
     /// Queued orders, summed over the gates' latest readings.
@@ -31,13 +34,15 @@ pub(crate) struct Shared {
     backlog_limit: i64,
     /// How many more winners the gates may keep.
     room_for_winners: AtomicUsize,
+    vouching: Arc<Semaphore>,
 }
 
 impl Shared {
-    pub fn new(stock: Stock, limits: &Limits) -> Self {
+    pub fn new(engine: Engine, limits: &Limits) -> Self {
         Self {
-            stock,
+            engine,
             runtime: Handle::current(),
+            vouching: Arc::new(Semaphore::new(32)),
             backlog: AtomicI64::new(0),
             backlog_limit: limits.backlog.get().into(),
             room_for_winners: AtomicUsize::new(limits.winners),

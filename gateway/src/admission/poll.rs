@@ -61,10 +61,11 @@ impl Gate {
     /// Makes requests fail at once for a moment, instead of each calling a Redis that has just failed.
     pub(super) fn lose_sight(&self, error: &Error) {
         static TROUBLE: Trouble = Trouble::new("sell");
-        if !matches!(error, Error::NotReady(_)) {
+        let reachable = matches!(error, Error::NotReady(_));
+        if !reachable {
             TROUBLE.report(error);
         }
-        self.view.store(Arc::new(View::Failed { at: Instant::now() }));
+        self.view.store(Arc::new(View::Failed { at: Instant::now(), reachable }));
     }
 
     /// Returns the time at which the wait ended. Boxed, to keep it out of every request's future.
@@ -87,7 +88,7 @@ impl Gate {
         let mut paged = self.poller.paged.lock().take().or_else(|| wanted.then(fresh));
         loop {
             metrics::POLLS.inc();
-            let (redis, sent) = (&self.shared.stock, Instant::now());
+            let (redis, sent) = (&self.shared.engine.stock, Instant::now());
             let outcome = match paged.as_mut().filter(|(winners, _)| !winners.has_overflowed()) {
                 None => redis.read(&self.offer).await,
                 Some((winners, bookmark)) => match redis.winners(&self.offer, bookmark).await {
@@ -114,18 +115,35 @@ impl Gate {
         }
     }
 
+    /// A worker has been called. If Redis has lost nothing, selling need not wait for one.
+    fn start_vouching(self: &Arc<Self>) {
+        let Ok(place) = self.shared.vouching.clone().try_acquire_owned() else { return };
+        let gate = self.clone();
+        tokio::spawn(async move {
+            let _place = place;
+            gate.shared.engine.vouch(gate.offer.id()).await
+        });
+    }
+
     /// Once a second: has a worker compare an offer in use with the ledger, follows a queue until
     /// it has drained, and frees what an idle gate holds.
     pub fn tend(self: &Arc<Self>, now: Instant) {
         let last_heard = match &**self.view.load() {
             View::Unknown => None,
-            View::Failed { at } => Some(*at),
+            View::Failed { at, reachable } => {
+                if *reachable && now < *at + Duration::from_secs(1) {
+                    self.start_vouching();
+                }
+                Some(*at)
+            }
             View::Leased(lease) => Some(lease.until),
         };
         let in_use = last_heard.is_some_and(|at| now < at + Duration::from_secs(1));
         if (in_use || self.has_queue()) && !self.offer.retired {
             let gate = self.clone();
-            tokio::spawn(async move { gate.shared.stock.call_workers(gate.offer.id()).await });
+            tokio::spawn(
+                async move { gate.shared.engine.stock.call_workers(gate.offer.id()).await },
+            );
         }
         if self.has_queue() {
             self.start_poll();

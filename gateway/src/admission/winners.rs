@@ -38,6 +38,9 @@ impl Winners {
         } else {
             room.fetch_add(known.len(), Relaxed);
             *serials = None;
+            tracing::warn!(
+                "an offer has more orders than `limits.winners`, so its losers now cost a call to Redis"
+            );
         }
     }
 }

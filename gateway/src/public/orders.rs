@@ -1,10 +1,11 @@
 //! A buyer's own orders: the only public requests that reach the ledger.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use flashgate_core::{
-    OrderId, VariantId,
-    money::Money,
+    OfferId, OrderId, VariantId,
+    ledger::Page,
+    money::Currency,
     order::{Order, State},
 };
 use jiff::Timestamp;
@@ -17,7 +18,7 @@ use crate::{
 };
 
 const PAGE: u32 = 100;
-/// How many offers with a queue are searched for orders that the ledger does not have yet.
+/// How many offers are searched for orders that the ledger does not have yet.
 const QUEUES_SEARCHED: usize = 32;
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -28,19 +29,29 @@ pub(super) enum Action {
 
 #[derive(Deserialize)]
 struct Query {
+    offer: Option<OfferId>,
     after: Option<OrderId>,
+}
+
+#[derive(Serialize)]
+struct List {
+    #[serde(flatten)]
+    page: Page<Own>,
+    /// False if an order that is still queued could be missing. Recorded ones never are.
+    complete: bool,
 }
 
 /// What the buyer may see. The offer's metadata and the payment's reference are the shop's.
 #[derive(Serialize)]
 struct Own {
     id: OrderId,
-    offer: flashgate_core::OfferId,
+    offer: OfferId,
     variant: Option<VariantId>,
     quantity: u32,
     state: State,
-    #[serde(flatten)]
-    amount: Money,
+    /// Null while it is queued: only its queue entry knows the price that it was won at.
+    amount_minor: Option<i64>,
+    currency: Option<Currency>,
     created_at: Timestamp,
     pay_by: Option<Timestamp>,
     paid_at: Option<Timestamp>,
@@ -49,29 +60,19 @@ struct Own {
 
 impl From<Order> for Own {
     fn from(order: Order) -> Self {
-        let Order {
-            id,
-            variant,
-            quantity,
-            state,
-            amount,
-            created_at,
-            pay_by,
-            paid_at,
-            ended_at,
-            ..
-        } = order;
+        let amount = (order.state != State::Queued).then_some(order.amount);
         Self {
-            offer: id.offer.clone(),
-            id,
-            variant,
-            quantity,
-            state,
-            amount,
-            created_at,
-            pay_by,
-            paid_at,
-            ended_at,
+            offer: order.id.offer.clone(),
+            id: order.id,
+            variant: order.variant,
+            quantity: order.quantity,
+            state: order.state,
+            amount_minor: amount.map(|amount| amount.amount_minor),
+            currency: amount.map(|amount| amount.currency),
+            created_at: order.created_at,
+            pay_by: order.pay_by,
+            paid_at: order.paid_at,
+            ended_at: order.ended_at,
         }
     }
 }
@@ -83,14 +84,20 @@ impl Desk {
         uri: &http::Uri,
     ) -> Result<Reply, Refusal> {
         let (buyer, node) = (self.buyer(caller)?, self.node.clone());
-        let before = reply::read_query::<Query>(uri)?.after.map(|id| id.serial);
+        let Query { offer: only, after } = reply::read_query(uri)?;
         self.behind(async move {
-            let gates = node.catalog.all();
-            let queued = gates.iter().filter(|gate| gate.has_queue()).take(QUEUES_SEARCHED);
-            let queued = Vec::from_iter(queued.map(|gate| &gate.offer));
-            Ok(reply::private(
-                &node.engine.orders_of(&buyer, &queued, before, PAGE).await?.map(Own::from),
-            ))
+            let gates = match &only {
+                Some(offer) => Arc::new(vec![node.catalog.gate(offer).ok_or(Code::NotFound)?]),
+                None => node.catalog.live(),
+            };
+            // Of too many, those where this node has seen a queue are the likeliest.
+            let crowded = gates.len() > QUEUES_SEARCHED;
+            let searched = gates.iter().filter(|gate| !crowded || gate.has_queue());
+            let offers = Vec::from_iter(searched.take(QUEUES_SEARCHED).map(|gate| &gate.offer));
+
+            let range = (only.as_ref(), after.map(|id| id.serial));
+            let (page, answered) = node.engine.orders_of(&buyer, &offers, range, PAGE).await?;
+            Ok(reply::private(&List { page: page.map(Own::from), complete: answered && !crowded }))
         })
         .await
     }

@@ -62,18 +62,14 @@ impl Desk {
         if let Some(outcome) = node.memory.recall(&claim, caller.now) {
             return outcome;
         }
-        let (permit, unless_a_winner) = match gate.admit(&claim, caller.now).await? {
+        let permit = match gate.admit(&claim, caller.now).await? {
             Admission::Winner => return Ok(Success::Repeat),
-            Admission::Unsure(refusal) => (None, Some(refusal)),
-            Admission::Permit(_) if node.catalog.is_blocked(token.buyer) => {
-                (None, Some(Code::NotEligible.into()))
-            }
-            Admission::Permit(permit) => (Some(permit), None),
+            Admission::Permit(permit) if !node.catalog.is_blocked(token.buyer) => Some(permit),
+            Admission::Permit(_) | Admission::Unsure => None,
         };
 
         let buyer = token.buyer.parse().map_err(|_| Code::BadToken)?;
-        let asked = if permit.is_some() { claim } else { Claim::inquiry(token.serial) };
-        let ruling = self.lane.reserve(gate, (buyer, asked), permit, caller.now).await?;
+        let ruling = self.lane.reserve(gate, (buyer, claim), permit, caller.now).await?;
         let outcome = match ruling.verdict {
             Verdict::Accepted => return Ok(Success::Accepted),
             Verdict::Repeat => Ok(Success::Repeat),
@@ -82,9 +78,12 @@ impl Desk {
                 Err(Code::NotEligible.because("Too many of this buyer's holds have lapsed."))
             }
             Verdict::TooSoon => return Err(Code::Busy.into()),
-            Verdict::Declined => match unless_a_winner {
-                Some(blocked) if blocked.code == Code::NotEligible => Err(blocked),
-                refusal => return Err(refusal.or(ruling.obstacle).unwrap_or(Code::Busy.into())),
+            Verdict::Declined if node.catalog.is_blocked(token.buyer) => {
+                Err(Code::NotEligible.into())
+            }
+            Verdict::Declined => match ruling.obstacle.unwrap_or(Code::Busy.into()) {
+                passing if passing.code.is_worth_retrying() => return Err(passing),
+                lasting => Err(lasting),
             },
         };
         node.memory.keep(&claim, &outcome, ruling.until);

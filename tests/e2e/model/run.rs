@@ -50,6 +50,7 @@ impl<'a> Run<'a> {
             address: shop.redis_url().parse().unwrap(),
             ca: None,
             wait_for_replica: true,
+            durable: false,
         };
         let run = Self {
             seen: BTreeSet::new(),

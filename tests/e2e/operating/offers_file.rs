@@ -25,6 +25,8 @@ async fn a_fault_is_named_by_line_and_key_and_nothing_is_applied() {
         ("closes = 2019-01-01T00:00:00Z", "closes", "later than"),
         ("opens = 2027-02-01", "opens", "time of day"),
         ("opens = 2027-02-01T20:00:00", "opens", "no offset"),
+        ("opens = 2027-02-01T20:00:00+01:00\ntime_zone = 'Asia/Shanghai'", "opens", "+08"),
+        ("pay_within = '1M'", "pay_within", "minutes or months"),
         ("time_zone = 'CST+8'", "time_zone", "Asia/Shanghai"),
         (&in_berlin("2027-03-28T02:30:00"), "opens", "clocks change"),
         (&in_berlin("2027-10-31T02:30:00"), "opens", "clocks change"),
@@ -55,4 +57,21 @@ async fn a_time_is_read_by_its_offset_or_the_sales_time_zone() {
         node.apply(&sale("phone", &format!("stock = 1\nopens = {opens}\n{zone}")));
         assert_eq!(node.get("/v1/offers/phone").await["opens"], utc);
     }
+}
+
+#[tokio::test]
+async fn a_number_without_quotes_is_read_as_it_is_written() {
+    let (_shop, node) = on_sale("stock = 1").await;
+    let written = |price: &str| {
+        sale("shoe", "price = 'PRICE'\nvariants = [{ id = 'SIZE', stock = 1 }]")
+            .replace("\"PRICE\"", price)
+            .replace("\"SIZE\"", "10.10")
+    };
+
+    assert_says(&node.try_apply(&written("1.000")).failure(), &["price", "too many decimals"]);
+    node.apply(&written("1_299.90"));
+
+    let shoe = node.get("/v1/offers/shoe").await;
+    assert_eq!(shoe["price_minor"], 129_990);
+    assert_eq!(shoe["variants"][0]["id"], "10.10");
 }

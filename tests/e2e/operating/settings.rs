@@ -97,3 +97,15 @@ async fn a_taken_port_is_refused_with_the_setting_to_change() {
 
     assert_says(&refusal_to_start(&shop, second).await, &[&node.admin, "`admin.listen`"]);
 }
+
+#[tokio::test]
+async fn the_environment_is_read_as_containers_set_it() {
+    let shop = Installation::new(Database::Sqlite).await;
+    let key = shop.written_settings()["signing_keys"][0].as_str().unwrap().to_owned();
+    let shop = shop.set("SIGNING_KEYS", key).set("DATA_DIR", 2027).set("REDIS__URL", "");
+    let shop = shop.set("SERVICE_HOST", "127.0.0.1").set("PORT_80_TCP_PROTO", "tcp");
+
+    let _node = shop.serve("all").await;
+
+    assert!(shop.dir.path().join("2027/redis/redis.sock").exists());
+}

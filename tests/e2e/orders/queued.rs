@@ -72,3 +72,15 @@ async fn a_queued_order_is_listed_by_a_node_that_did_not_sell_it() {
     let list = till.shop.buyer("ann").get(&other, "/v1/orders").await;
     assert_eq!(column(&list["items"], "id"), [order]);
 }
+
+#[tokio::test]
+async fn among_very_many_offers_a_list_owns_up_to_gaps_and_one_offers_has_none() {
+    let (till, order) = with_a_queued_order(Database::Sqlite).await;
+    till.node.apply(&String::from_iter((0..40).map(|id| sale(&id.to_string(), "stock = 1"))));
+    let (other, ann) = (till.shop.serve("edge").await, till.shop.buyer("ann"));
+
+    assert_eq!(ann.get(&other, "/v1/orders").await["complete"], false);
+
+    let list = ann.get(&other, "/v1/orders?offer=phone").await;
+    assert_eq!((column(&list["items"], "id"), &list["complete"]), (vec![order], &json!(true)));
+}

@@ -60,6 +60,11 @@ pub async fn fail_over(shop: &mut Installation) {
     shop.redis.as_mut().unwrap().restart().await;
 }
 
+/// Loses the same writes with no sign that the server has changed, so only the hash chain can tell.
+pub async fn roll_back(shop: &Installation) {
+    shop.ask_redis::<()>(&["DEBUG", "RELOAD", "NOSAVE"]).await;
+}
+
 /// Redis keeps its connections and answers nothing, until [`fail_over`].
 pub fn freeze_redis(shop: &Installation) {
     shop.redis.as_ref().unwrap().process.signal(Signal::STOP);

@@ -6,7 +6,7 @@ use tokio::time::Instant;
 
 use super::{
     crowd::{OFFER, SOLD_OUT, await_available, open, orders_in, persist, rush, sell},
-    faults::{fail_over, freeze_redis, replicate},
+    faults::{fail_over, freeze_redis, replicate, roll_back},
     records::{count_rows, held, record_queue},
 };
 use crate::support::{Database, Installation, eventually, until};
@@ -114,7 +114,7 @@ async fn a_restock_lost_after_it_was_recorded_still_sells(database: Database) {
 }
 
 async fn lose_a_restock(database: Database, before_failover: impl AsyncFnOnce(&Installation)) {
-    let mut shop = Installation::with_outside_redis(database).await;
+    let shop = Installation::with_outside_redis(database).await;
     let edge = open(&shop, "edge", "stock = 1").await;
     let first = shop.buyer("first");
     let order = first.win(&edge, OFFER).await;
@@ -123,7 +123,7 @@ async fn lose_a_restock(database: Database, before_failover: impl AsyncFnOnce(&I
     assert_eq!(first.cancel(&edge, &order).await["state"], "cancelled");
     before_failover(&shop).await;
 
-    fail_over(&mut shop).await;
+    roll_back(&shop).await;
     await_available(&edge, 0).await;
 
     let worker = shop.serve("worker").await;

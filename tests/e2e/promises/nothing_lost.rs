@@ -7,7 +7,7 @@ use tokio::join;
 
 use super::{
     crowd::{AT_ONCE, OFFER, Orders, await_available, open, persist, rush, sell},
-    faults::{fail_over, redis_that_never_answers_for, replicate},
+    faults::{fail_over, redis_that_never_answers_for, replicate, roll_back},
     records::{await_rebuild, held, rebuilds, record_queue},
 };
 use crate::support::{Database, Installation, Node, until};
@@ -106,14 +106,14 @@ async fn an_order_whose_node_died_before_replying_is_returned_by_the_repeat(data
 }
 
 async fn a_recorded_entry_whose_number_is_reused_after_a_failover_is_noticed(database: Database) {
-    let mut shop = Installation::with_outside_redis(database).await;
+    let shop = Installation::with_outside_redis(database).await;
     let edge = open(&shop, "edge", "stock = 10").await;
     let paths = edge.paths(OFFER, 8);
     let mut won = rush(&edge, &paths[..6]).await;
     replicate(&shop).await;
     won.insert(persist(&edge, &paths[6]).await);
     record_queue(&shop).await;
-    fail_over(&mut shop).await;
+    roll_back(&shop).await;
     won.insert(persist(&edge, &paths[7]).await);
     assert_eq!(edge.admin_get(&format!("offers/{OFFER}")).await["available"], 3);
 

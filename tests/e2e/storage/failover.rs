@@ -121,3 +121,46 @@ async fn waiting_for_a_replica_can_be_turned_off() {
 
     assert!(!master.ask::<String>(&["INFO", "commandstats"]).await.contains("cmdstat_wait:"));
 }
+
+/// Two units, two winners, and a Redis that restarts knowing the first `kept` of them.
+async fn restarted_knowing(kept: usize) -> (Installation, Node, Vec<String>) {
+    let mut shop = Installation::with_outside_redis(Database::Sqlite).await;
+    let (edge, worker) = (shop.serve("edge").await, shop.serve("worker").await);
+    edge.apply(&rehearsal("phone", 2));
+    let paths = edge.paths("phone", 3);
+    buy_all(&edge, &paths[..kept]).await;
+    shop.ask_redis::<()>(&["SAVE"]).await;
+    buy_all(&edge, &paths[kept..2]).await;
+    edge.recorded("phone").await;
+    drop(worker);
+    shop.redis.as_mut().unwrap().restart().await;
+    (shop, edge, paths)
+}
+
+#[tokio::test]
+async fn a_redis_that_has_lost_a_recorded_win_sells_nothing_until_it_is_rebuilt() {
+    let (shop, _, paths) = restarted_knowing(1).await;
+    let edge = shop.serve("edge").await;
+
+    assert_eq!(edge.click(&paths[2]).await.outcome(), (503, "unavailable"));
+
+    let worker = shop.serve("worker").await;
+    assert_eq!(edge.buy(&paths[2]).await.outcome(), (409, "sold_out"));
+    assert_eq!(edge.buy(&paths[1]).await.status, 200);
+    assert_eq!(edge.recorded("phone").await["orders"], 2);
+    until("the rebuild is counted", async || {
+        worker.metric("flashgate_rebuilds_total", &[]).await == 1.0
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_redis_that_has_lost_nothing_sells_again_without_a_rebuild() {
+    let (shop, edge, paths) = restarted_knowing(2).await;
+
+    let worker = shop.serve("worker").await;
+
+    edge.audit().await;
+    assert_eq!(edge.buy(&paths[2]).await.outcome(), (409, "sold_out"));
+    assert_eq!(worker.metric("flashgate_rebuilds_total", &[]).await, 0.0);
+}

@@ -40,7 +40,7 @@ impl Redis {
         let sentinel = more.contains("sentinel monitor");
         let mut config = format!("bind 127.0.0.1\nport {port}\n");
         if !sentinel {
-            config += "save \"\"\nrepl-diskless-sync-delay 0\n";
+            config += "save \"\"\nrepl-diskless-sync-delay 0\nenable-debug-command local\n";
         }
         if flavour.password {
             config += &format!("requirepass {PASSWORD}\n");
