@@ -1,12 +1,10 @@
 //! The operator's changes to offers.
 
-use std::{collections::HashSet, time::Duration};
-
-use futures_util::{StreamExt, stream};
+use futures_util::future::{join_all, try_join_all};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Engine;
+use super::{Engine, terms::TOGETHER};
 use crate::{
     Error, Invalid, OfferId, Result,
     ledger::Editor,
@@ -69,41 +67,34 @@ impl Engine {
                 changed.push(after);
             }
         }
-        for lowering in &lowerings {
-            self.check_lowering(&mut editor, lowering).await?;
+        for lowerings in lowerings.chunks(TOGETHER) {
+            self.check_lowerings(&mut editor, lowerings).await?;
         }
         if dry_run || changed.is_empty() {
             return Ok(report);
         }
 
         if let Err(refusal) = self.lower_and_commit(editor, &lowerings, &mut changed, now).await {
-            for lowering in &lowerings {
-                self.publish(lowering.before.id(), now).await;
-            }
+            self.publish(lowerings.iter().map(|each| each.before.id()).collect(), now).await;
             return Err(refusal);
         }
-        let ids = Vec::from_iter(changed.iter().map(|offer| offer.id().clone()));
-        let mut unheard = HashSet::new();
-        let mut published = stream::iter(ids)
-            .map(|id| async move { (self.publish(&id, now).await, id) })
-            .buffer_unordered(8);
-        while let Some((done, id)) = published.next().await {
-            unheard.extend((!done).then_some(id));
-        }
+        let unheard = self.publish(changed.iter().map(Offer::id).collect(), now).await;
         report.iter_mut().for_each(|each| each.pending = unheard.contains(&each.id));
         Ok(report)
     }
 
     /// Looks in both stores, so that a dry run foresees a refusal and a real one seldom has to undo.
-    async fn check_lowering(&self, editor: &mut Editor, lowering: &Lowering) -> Result<()> {
-        let Lowering { before, after, .. } = lowering;
-        let tallies = editor.tallies(before).await?;
-        let reading = self.stock.read(before).await?;
-        for (slot, (tally, stock)) in (0..=Slot::MAX).zip(tallies.0.iter().zip(after.stock())) {
-            let in_redis = if before.retired { 0 } else { reading.taken(slot) };
-            let taken = tally.taken().max(in_redis.into());
-            if i64::from(stock) < taken {
-                return Err(lowering.refusal(slot, taken));
+    async fn check_lowerings(&self, editor: &mut Editor, lowerings: &[Lowering]) -> Result<()> {
+        let readings =
+            try_join_all(lowerings.iter().map(|each| self.stock.read(&each.before))).await?;
+        for (lowering @ Lowering { before, after, .. }, reading) in lowerings.iter().zip(readings) {
+            let tallies = editor.tallies(before).await?;
+            for (slot, (tally, stock)) in (0..=Slot::MAX).zip(tallies.0.iter().zip(after.stock())) {
+                let in_redis = if before.retired { 0 } else { reading.taken(slot) };
+                let taken = tally.taken().max(in_redis.into());
+                if i64::from(stock) < taken {
+                    return Err(lowering.refusal(slot, taken));
+                }
             }
         }
         Ok(())
@@ -117,20 +108,26 @@ impl Engine {
         changed: &mut [Offer],
         now: Timestamp,
     ) -> Result<()> {
-        for lowering in lowerings.iter().filter(|lowering| !lowering.before.retired) {
-            let (id, mut terms) = (lowering.before.id(), Terms::from(&lowering.before));
-            terms
-                .stock
-                .iter_mut()
-                .zip(lowering.after.stock())
-                .for_each(|(old, new)| *old = new.min(*old));
-            match self.stock.configure(id, &terms).await? {
-                Configured::Done => {}
-                Configured::Outdated => return Err(Error::NotReady(id.clone())),
-                Configured::Short { slot, taken } => return Err(lowering.refusal(slot, taken)),
-            }
+        for lowerings in lowerings.chunks(TOGETHER) {
+            let in_redis = lowerings.iter().filter(|lowering| !lowering.before.retired);
+            join_all(in_redis.map(|lowering| self.lower(lowering)))
+                .await
+                .into_iter()
+                .collect::<Result<()>>()?;
         }
         editor.commit(changed, now).await
+    }
+
+    async fn lower(&self, lowering: &Lowering) -> Result<()> {
+        let (id, mut terms) = (lowering.before.id(), Terms::from(&lowering.before));
+        for (old, new) in terms.stock.iter_mut().zip(lowering.after.stock()) {
+            *old = new.min(*old);
+        }
+        match self.stock.configure(id, &terms).await? {
+            Configured::Done => Ok(()),
+            Configured::Outdated => Err(Error::NotReady(id.clone())),
+            Configured::Short { slot, taken } => Err(lowering.refusal(slot, taken)),
+        }
     }
 
     /// Pauses, resumes or closes an offer.
@@ -145,28 +142,8 @@ impl Engine {
             return Err(Error::WrongState(format!("offer {id} is closed, and closing is final")));
         }
         editor.commit(&mut [Offer { status, ..offer }], now).await?;
-        self.publish(id, now).await;
+        self.publish(vec![id], now).await;
         Ok(())
-    }
-
-    /// Gives Redis the ledger's terms now rather than when a worker comes by. Returns whether it did.
-    async fn publish(&self, id: &OfferId, now: Timestamp) -> bool {
-        for _ in 0..20 {
-            let outcome = match self.send_terms(id).await {
-                Ok(configured) => return configured == Configured::Done,
-                Err(Error::NotReady(_)) => self.mend(id, now).await,
-                Err(error) => Err(error),
-            };
-            match outcome {
-                Ok(()) => {}
-                Err(Error::NotReady(_)) => tokio::time::sleep(Duration::from_millis(50)).await,
-                Err(error) => {
-                    tracing::debug!(offer = %id, %error, "left the new terms to a worker");
-                    break;
-                }
-            }
-        }
-        false
     }
 }
 

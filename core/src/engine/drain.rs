@@ -48,7 +48,9 @@ impl Engine {
             Err(Error::NotReady(_)) => return self.mend(id, now).await.map(|()| true),
             reading => reading?,
         };
-        if reading.terms != Terms::from(&offer) && self.send_terms(id).await? != Configured::Done {
+        if reading.terms != Terms::from(&offer)
+            && self.send_terms(&[id]).await?.remove(0).1? != Configured::Done
+        {
             return self.rebuild(id, Some(reading.epoch), now).await.map(|()| true);
         }
         if reading.head() == cursor {
@@ -69,16 +71,6 @@ impl Engine {
     /// Waits for a worker that is about to commit.
     async fn settled_cursor(&self, id: &OfferId) -> Result<Cursor> {
         Ok(self.ledger.editor().await?.lock(id).await?.cursor)
-    }
-
-    /// Under the offer's lock, so as not to undo the lowering of stock by an `apply` under way.
-    pub(super) async fn send_terms(&self, id: &OfferId) -> Result<Configured> {
-        let mut editor = self.ledger.editor().await?;
-        let Stored { offer, .. } = editor.lock(id).await?;
-        if offer.retired {
-            return Ok(Configured::Done);
-        }
-        self.stock.configure(id, &Terms::from(&offer)).await
     }
 
     /// Returns whether the cursor was still where it was expected.

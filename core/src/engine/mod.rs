@@ -7,6 +7,7 @@ mod orders;
 mod rebuild;
 mod retire;
 mod summary;
+mod terms;
 
 pub use apply::Applied;
 pub use audit::{Audit, Finding, Promise};

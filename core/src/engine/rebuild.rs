@@ -22,6 +22,9 @@ pub(super) static REBUILDS: LazyLock<IntCounter> = LazyLock::new(|| {
 impl Engine {
     /// For an offer that Redis does not sell. Fails with [`Error::NotReady`] if someone else is at it.
     pub(super) async fn mend(&self, id: &OfferId, now: Timestamp) -> Result<()> {
+        if !self.stock.has_keys(id).await? {
+            return self.rebuild(id, None, now).await;
+        }
         match self.vouch(id).await {
             Err(Error::NotReady(_)) => self.rebuild(id, None, now).await,
             outcome => outcome,

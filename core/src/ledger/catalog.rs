@@ -82,10 +82,14 @@ impl Editor {
         lock(&mut self.tx, id).await
     }
 
+    pub async fn lock_all(&mut self, ids: Vec<&OfferId>) -> Result<BTreeMap<OfferId, Stored>> {
+        lock_all(&mut self.tx, ids).await
+    }
+
     /// Locks the offers for redefinition, and with them every other change to the catalog.
     pub async fn edit(&mut self, ids: Vec<&OfferId>) -> Result<BTreeMap<OfferId, Stored>> {
         self.revision = Some(next_revision(&mut self.tx).await?);
-        lock_all(&mut self.tx, ids).await
+        self.lock_all(ids).await
     }
 
     /// For long work in Redis, which the database would otherwise take for a frozen node.
