@@ -1,7 +1,7 @@
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .DEFAULT_GOAL := help
-.PHONY: help run test bench lint lint-tools lint-rust lint-lua lint-shell lint-python
+.PHONY: help run test bench fuzz lint lint-tools lint-rust lint-lua lint-shell lint-python
 # Two installs at once would fight over the package manager's lock.
 .NOTPARALLEL:
 
@@ -9,6 +9,7 @@ SHELL := bash
 export PATH := $(PATH):/usr/sbin
 
 VENV := target/lint
+CARGO_FUZZ := target/fuzz-tools/bin/cargo-fuzz
 PRELUDE := lua/src/prelude.lua
 REDIS_SCRIPTS := $(filter-out $(PRELUDE),$(wildcard lua/src/*.lua))
 SHELL_SCRIPTS := .ci/run $(wildcard scripts/*) benches/peer/redis benches/peer/start
@@ -29,6 +30,16 @@ bench: ## Measure Flashgate beside nginx with Lua; options go in ARGS="..."
 	@scripts/install build run bench
 	cargo bench --locked --bench side_by_side -- $(ARGS)
 
+FUZZ_SECONDS ?= 60
+# Sanitizers need nightly Rust, and our crates have no unsafe code for one to watch.
+fuzz: ## Fuzz each of our parsers for FUZZ_SECONDS; options go in ARGS="..."
+	@scripts/install build fuzz
+	cp Cargo.lock fuzz/
+	for target in $$($(CARGO_FUZZ) list); do \
+	    $(CARGO_FUZZ) run $(ARGS) --sanitizer none $$target -- \
+	        -max_total_time=$(FUZZ_SECONDS) -max_len=1024 -len_control=0 -timeout=10; \
+	done
+
 lint: lint-rust lint-lua lint-shell lint-python ## Check the Rust, Lua, shell and Python
 
 lint-tools:
@@ -36,6 +47,7 @@ lint-tools:
 
 lint-rust: lint-tools
 	cargo fmt --all --check
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 
 # A script is checked as Redis runs it, after the prelude, whose locals it need not all use (211, 231

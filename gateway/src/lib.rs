@@ -5,6 +5,8 @@ pub mod admin;
 mod admission;
 mod catalog;
 mod challenge;
+#[cfg(any(test, fuzzing))]
+pub mod checks;
 mod funnel;
 mod identity;
 mod keys;
