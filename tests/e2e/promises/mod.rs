@@ -2,6 +2,8 @@
 
 mod audit;
 mod bounded;
+mod bounded_load;
+mod bounded_streams;
 mod losers_cost_nothing;
 mod no_oversell;
 mod no_reseeding;

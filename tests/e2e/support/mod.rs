@@ -23,7 +23,7 @@ pub use node::Node;
 pub use postgres::Postgres;
 pub use process::{Process, free_port, program};
 pub use proxy::{Link, Proxy};
-pub use redis::{Flavour, Redis};
+pub use redis::{Flavour, Redis, ask};
 pub use sentinel::Sentinels;
 use tokio::time::{Instant, sleep};
 

@@ -17,7 +17,7 @@ pub struct Node {
 }
 
 impl Node {
-    pub(super) async fn start(installation: &Installation, mut serve: Command) -> Self {
+    pub async fn start(installation: &Installation, mut serve: Command) -> Self {
         let mut process = Process::spawn(&mut serve, installation.scratch("log"));
         let serving = eventually("the node serves", async || {
             assert_eq!(process.status(), None, "the node has ended");

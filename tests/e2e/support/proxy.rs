@@ -17,6 +17,8 @@ pub enum Link {
     Cut,
     /// In each direction.
     Delayed(Duration),
+    /// A connection that carries this byte stalls until the link is set otherwise.
+    Holding(u8),
     /// Bytes vanish. A connection that lost any stays open and silent for good, as behind a
     /// firewall that has forgotten it.
     BlackHole,
@@ -91,7 +93,10 @@ async fn pump(
         match state {
             Link::Delayed(delay) => tokio::time::sleep(delay).await,
             Link::BlackHole => _ = swallowed.send_replace(true),
-            Link::Sound | Link::Cut => {}
+            Link::Holding(byte) if buffer[..count].contains(&byte) => {
+                _ = link.clone().wait_for(|link| *link != state).await;
+            }
+            Link::Sound | Link::Cut | Link::Holding(_) => {}
         }
         if !*swallowed.borrow() {
             to.write_all(&buffer[..count]).await?;
