@@ -3,6 +3,7 @@
 #[macro_use]
 mod support;
 
+mod deploy;
 mod faults;
 mod model;
 mod operating;
