@@ -1,12 +1,14 @@
--- wrk -t1 -s replay.lua URL -- PATHS_FILE: POSTs each path once, below the URL's own path, and
--- ends with a line of JSON. Paths are read as they are sent, so millions cost wrk no memory.
+-- wrk -t1 -s replay.lua URL -- PATHS_FILE [endless]: POSTs each path once, below the URL's own path,
+-- and ends with a line of JSON. Paths are read as they are sent, so millions cost wrk no memory.
+-- A line that starts with no slash is a whole request, with a tab for each line break.
+--   endless           starts over after the last line
 --   COUNT_STATUSES=1  counts replies by status, and ends the run when every path is answered
 --   AWAIT_START=1     prints "ready", then holds the load until a line or the end of stdin
 local ffi = require "ffi"
 ffi.cdef "int getpid(void); int kill(int pid, int signal);"
-local SIGINT = 2
+local SIGINT, SLASH = 2, ("/"):byte()
 
-local thread, paths, head, tail, probed
+local thread, paths, endless, head, tail, probed
 local sent, answered = 0, 0
 -- Global, because done() runs in another Lua state and can fetch only globals.
 -- luacheck: globals statuses ran_out
@@ -15,7 +17,7 @@ statuses, ran_out = {}, false
 function setup(only) thread = only end
 
 function init(args)
-    paths = assert(io.open(args[1]))
+    paths, endless = assert(io.open(args[1])), args[2] == "endless"
     head, tail = wrk.format("POST", wrk.path:gsub("/$", "") .. "@"):match "(.-)@(.*)"
     if os.getenv "AWAIT_START" then
         print "ready"
@@ -30,12 +32,14 @@ function request()
         probed = true
         return head .. "/" .. tail
     end
+    if endless and not paths:read(0) then paths:seek "set" end
     local path = paths:read()
     if not path then
         ran_out = true
         return "" -- leaves the connection idle
     end
     sent = sent + 1
+    if path:byte() ~= SLASH then return (path:gsub("\t", "\r\n")) end
     return head .. path .. tail
 end
 

@@ -1,56 +1,107 @@
 //! Flashgate, driven as an operator would: by its commands and its metrics.
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use jsonwebtoken::{EncodingKey, Header};
 use serde::Deserialize;
+use serde_json::json;
 use tempfile::TempDir;
 
+use crate::database::Database;
+use crate::http::Request;
+use crate::postgres::Postgres;
 use crate::process::{self, Cores, Process};
 use crate::procfs::{self, Cpu};
-use crate::wrk::Paths;
+use crate::redis::Redis;
+use crate::wrk::{self, Paths};
 use crate::{Settings, http};
 
-const OFFER: &str = "bench";
+pub const OFFER: &str = "bench";
+const ANSWER_WITHIN: Duration = Duration::from_secs(60);
 const DRAIN_WITHIN: Duration = Duration::from_secs(300);
 
 /// A fresh configuration and `data_dir`, shared by the nodes started from it.
 pub struct Installation<'a> {
     settings: &'a Settings,
     dir: TempDir,
-    backlog: Option<u64>,
+    database: Database,
+    postgres: Option<Postgres>,
+    overrides: Vec<Override>,
 }
+
+/// A setting for the environment, as in `("LIMITS__BACKLOG", "10")`.
+type Override = (&'static str, String);
 
 impl<'a> Installation<'a> {
     pub fn init(settings: &'a Settings) -> Result<Self> {
-        let installation = Self { settings, dir: settings.scratch()?, backlog: None };
+        Self::on(settings, Database::Sqlite)
+    }
+
+    pub fn on(settings: &'a Settings, database: Database) -> Result<Self> {
+        let postgres =
+            (database == Database::Postgres).then(|| Postgres::start(settings)).transpose()?;
+        let overrides =
+            Vec::from_iter(postgres.as_ref().map(|it| ("DATABASE__URL", it.url.clone())));
+        let installation =
+            Self { settings, dir: settings.scratch()?, database, postgres, overrides };
         process::run(installation.program(Cores::Both).arg("init").arg(installation.dir.path()))?;
         Ok(installation)
     }
 
-    /// Lets so many orders wait for a worker before purchases are refused.
-    pub fn with_backlog(self, orders: u64) -> Self {
-        Self { backlog: Some(orders), ..self }
+    pub fn set(mut self, name: &'static str, value: impl ToString) -> Self {
+        self.overrides.push((name, value.to_string()));
+        self
     }
 
     /// The first node owns the private Redis, so it must be the last to be dropped.
     pub fn serve(&self, cores: Cores, options: &[&str]) -> Result<Node<'_>> {
+        self.serve_with(cores, options, &[])
+    }
+
+    pub fn serve_with(&self, cores: Cores, options: &[&str], own: &[Override]) -> Result<Node<'_>> {
         let [public, admin] = http::free_addresses()?;
         let mut serve = self.command(cores, admin, &["serve"]);
         serve.args(options).env("FLASHGATE_LISTEN", public.to_string());
-        serve.envs(self.backlog.map(|orders| ("FLASHGATE_LIMITS__BACKLOG", orders.to_string())));
+        for (name, value) in self.overrides.iter().chain(own) {
+            serve.env(format!("FLASHGATE_{name}"), value);
+        }
         let process = Process::serve(&mut serve, || {
-            http::request(admin, "GET", "/readyz").is_ok_and(|reply| reply.status == 200)
+            Request::new("GET", "/readyz").send(admin).is_ok_and(|reply| reply.status == 200)
         })?;
         Ok(Node { url: format!("http://{public}"), installation: self, process, public, admin })
     }
 
+    /// The private one.
+    pub fn redis(&self) -> Redis {
+        Redis::in_dir(&self.dir.path().join("data/redis"))
+    }
+
+    pub fn ledger_bytes(&self) -> Result<u64> {
+        let sqlite = format!("sqlite://{}/data/ledger.db", self.dir.path().display());
+        self.database.bytes(self.postgres.as_ref().map_or(&sqlite, |postgres| &postgres.url))
+    }
+
+    /// Signs a buyer in, as the shop would.
+    pub fn jwt(&self, buyer: u64) -> Result<String> {
+        let config: toml::Table = fs::read_to_string(self.config())?.parse()?;
+        let secret = config["buyers"]["jwt_secret"].as_str().context("no jwt_secret")?;
+        let claims = json!({ "sub": format!("buyer-{buyer:08}"), "exp": u32::MAX });
+        let key = EncodingKey::from_secret(secret.as_bytes())?;
+        Ok(jsonwebtoken::encode(&Header::default(), &claims, &key)?)
+    }
+
+    fn config(&self) -> PathBuf {
+        self.dir.path().join("flashgate.toml")
+    }
+
     fn command(&self, cores: Cores, admin: SocketAddr, args: &[&str]) -> Command {
         let mut command = self.program(cores);
-        command.args(args).arg("--config").arg(self.dir.path().join("flashgate.toml"));
+        command.args(args).arg("--config").arg(self.config());
         command.env("FLASHGATE_ADMIN__LISTEN", admin.to_string());
         command
     }
@@ -70,9 +121,9 @@ impl<'a> Installation<'a> {
 
 pub struct Node<'a> {
     pub url: String,
+    pub public: SocketAddr,
     installation: &'a Installation<'a>,
     process: Process,
-    public: SocketAddr,
     admin: SocketAddr,
 }
 
@@ -89,9 +140,21 @@ pub struct Offer {
 impl Node<'_> {
     /// Puts the one offer on sale.
     pub fn open_sale(&self, stock: u64) -> Result<()> {
+        self.open_guarded_sale(stock, "none")
+    }
+
+    pub fn open_guarded_sale(&self, stock: u64, captcha: &str) -> Result<()> {
         let file = self.installation.dir.path().join("offers.toml");
-        fs::write(&file, format!(include_str!("offer.toml.in"), id = OFFER, stock = stock))?;
+        let offer =
+            format!(include_str!("offer.toml.in"), id = OFFER, stock = stock, captcha = captcha);
+        fs::write(&file, offer)?;
         process::run(self.command(&["apply"]).arg(file)).map(drop)
+    }
+
+    pub fn open_sold_out(&self) -> Result<()> {
+        self.open_sale(1)?;
+        process::wait_until(ANSWER_WITHIN, || Ok(self.buy(&self.path()?)? == 409))
+            .context("the offer did not sell out")
     }
 
     /// Paths for buyers that have not been seen before.
@@ -99,10 +162,27 @@ impl Node<'_> {
         Paths::printed_by(&mut self.tokens(buyers), self.installation.settings)
     }
 
-    /// Sends a new buyer's purchase, and returns the status of the reply.
-    pub fn buy(&self) -> Result<u16> {
-        let path = process::run(&mut self.tokens(1))?;
-        Ok(http::request(self.public, "POST", &path)?.status)
+    /// A new buyer's.
+    pub fn path(&self) -> Result<String> {
+        process::run(&mut self.tokens(1))
+    }
+
+    /// Sells a unit each to so many new buyers.
+    pub fn sell(&self, buyers: u64) -> Result<()> {
+        wrk::ensure_all_get(&self.url, &self.paths(buyers)?, buyers, 202)
+    }
+
+    /// Sends a purchase until it wins. It may be told to try again, but never that it lost.
+    pub fn persist(&self, path: &str) -> Result<()> {
+        process::wait_until(ANSWER_WITHIN, || match self.buy(path)? {
+            200 | 202 => Ok(true),
+            429 | 503 => Ok(false),
+            status => bail!("a purchase got {status}"),
+        })
+    }
+
+    fn buy(&self, path: &str) -> Result<u16> {
+        Ok(Request::new("POST", path).send(self.public)?.status)
     }
 
     pub fn offer(&self) -> Result<Offer> {
@@ -110,16 +190,20 @@ impl Node<'_> {
         serde_json::from_str(&json).with_context(|| format!("`offer show` printed {json}"))
     }
 
+    pub fn await_recorded(&self) -> Result<()> {
+        process::wait_until(DRAIN_WITHIN, || Ok(self.offer()?.queued == 0))
+            .context("the queue did not drain")
+    }
+
     /// The offer once the ledger has recorded the whole queue, and `audit` has found no fault.
     pub fn audited_offer(&self) -> Result<Offer> {
-        process::wait_until(DRAIN_WITHIN, || Ok(self.offer()?.queued == 0))
-            .context("the queue did not drain")?;
+        self.await_recorded()?;
         process::run(&mut self.command(&["audit"]))?;
         self.offer()
     }
 
     pub fn metrics(&self) -> Result<Metrics> {
-        let reply = http::request(self.admin, "GET", "/metrics")?;
+        let reply = Request::new("GET", "/metrics").send(self.admin)?;
         ensure!(reply.status == 200, "/metrics answered {}", reply.status);
         Ok(Metrics(reply.body))
     }
@@ -127,6 +211,10 @@ impl Node<'_> {
     /// Includes the private Redis, if this node owns it.
     pub fn cpu(&self) -> Result<Cpu> {
         Cpu::of_family(self.process.pid())
+    }
+
+    pub fn resident_bytes(&self) -> Result<u64> {
+        procfs::resident_bytes(self.process.pid())
     }
 
     pub fn peak_resident_bytes(&self) -> Result<u64> {

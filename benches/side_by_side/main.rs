@@ -3,13 +3,17 @@
 //! A wrong reply or count fails the run. A missed speed target is only reported, because it
 //! depends on the machine.
 
+mod database;
 mod flashgate;
 mod http;
 mod peer;
+mod postgres;
 mod process;
 mod procfs;
+mod redis;
 mod report;
 mod scenario;
+mod slow_link;
 mod wrk;
 
 use std::fs::Permissions;
@@ -18,6 +22,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum, value_parser};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tempfile::TempDir;
 
 use crate::report::Report;
@@ -28,12 +33,15 @@ use crate::scenario::Scenario;
 struct Settings {
     /// What to measure [default: everything]
     scenarios: Vec<Scenario>,
-    /// Runs of each side [default: 5; 1 for ledger and crowd]
+    /// Runs of each side [default: 5 for purchases and refusals, otherwise 1]
     #[arg(long, value_parser = value_parser!(u64).range(1..))]
     rounds: Option<u64>,
-    /// Length of a timed run [default: 5; 30 for ledger]
+    /// Length of a timed run [default: 3 to 30, by scenario]
     #[arg(long, value_parser = value_parser!(u64).range(1..=600))]
     seconds: Option<u64>,
+    /// Divides the sizes of postgres, rebuild, multitude, idle and costs, to try them out
+    #[arg(long, value_name = "BY", default_value_t = 1, value_parser = value_parser!(u64).range(1..=1000))]
+    shrink: u64,
     /// The binary to measure
     #[arg(long, value_name = "PATH", default_value = env!("CARGO_BIN_EXE_flashgate"))]
     flashgate: PathBuf,
@@ -46,6 +54,10 @@ struct Settings {
 }
 
 impl Settings {
+    fn size(&self, full: u64) -> u64 {
+        full / self.shrink
+    }
+
     /// A fresh directory that nginx's worker can enter after it has dropped root.
     fn scratch(&self) -> Result<TempDir> {
         tempfile::Builder::new()
@@ -62,6 +74,9 @@ fn main() -> Result<()> {
         [] => Scenario::value_variants(),
         chosen => chosen,
     };
+    // The runner and wrk each hold thousands of connections.
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum })?;
     println!("{}", report::hardware(&settings.dir)?);
 
     let mut report = Report::default();

@@ -6,8 +6,10 @@ use std::process::Command;
 use anyhow::Result;
 use tempfile::TempDir;
 
-use crate::process::{self, Cores, Process};
+use crate::http::Request;
+use crate::process::{Cores, Process};
 use crate::procfs::Cpu;
+use crate::redis::Redis;
 use crate::wrk::Paths;
 use crate::{Settings, http};
 
@@ -32,16 +34,16 @@ impl Peer {
     /// Starts on fresh state, and passes the first `stock` requests to Redis.
     pub fn start(settings: &Settings, cores: Cores, stock: u64) -> Result<Self> {
         let dir = settings.scratch()?;
-        let stock = stock.to_string();
+        let (store, stock) = (Redis::in_dir(dir.path()), stock.to_string());
         let redis = Process::serve(cores.command(file("redis")).arg(dir.path()), || {
-            ask_redis(&dir, &["SET", "stock", &stock]).is_ok_and(|reply| reply == "OK")
+            store.ask(&["SET", "stock", &stock]).is_ok_and(|reply| reply == "OK")
         })?;
 
         let [address, _] = http::free_addresses()?;
         let mut start = cores.command(file("start"));
-        start.arg(address.port().to_string()).arg(socket(&dir)).arg(stock);
+        start.arg(address.port().to_string()).arg(&store.socket).arg(stock);
         let nginx = Process::serve(start.env("TMPDIR", dir.path()), || {
-            http::request(address, "GET", "/fixed/").is_ok()
+            Request::new("GET", "/fixed/").send(address).is_ok()
         })?;
         Ok(Self { url: format!("http://{address}"), nginx, redis, dir })
     }
@@ -52,18 +54,10 @@ impl Peer {
     }
 
     pub fn available(&self) -> Result<u64> {
-        Ok(ask_redis(&self.dir, &["GET", "stock"])?.parse()?)
+        Ok(Redis::in_dir(self.dir.path()).ask(&["GET", "stock"])?.parse()?)
     }
 
     pub fn cpu(&self) -> Result<Cpu> {
         Ok(Cpu::of_family(self.nginx.pid())? + Cpu::of_family(self.redis.pid())?)
     }
-}
-
-fn socket(dir: &TempDir) -> PathBuf {
-    dir.path().join("redis.sock")
-}
-
-fn ask_redis(dir: &TempDir, command: &[&str]) -> Result<String> {
-    process::run(Command::new("redis-cli").arg("-s").arg(socket(dir)).args(command))
 }

@@ -46,6 +46,10 @@ pub fn family(root: Pid) -> Vec<Pid> {
     children.flat_map(family).chain([root]).collect()
 }
 
+pub fn resident_bytes(pid: Pid) -> Result<u64> {
+    bytes(&format!("/proc/{pid}/status"), "VmRSS")
+}
+
 pub fn peak_resident_bytes(pid: Pid) -> Result<u64> {
     bytes(&format!("/proc/{pid}/status"), "VmHWM")
 }

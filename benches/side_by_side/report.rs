@@ -27,6 +27,8 @@ pub enum Unit {
     Count,
     PerSecond,
     Micros,
+    Seconds,
+    Bytes,
     Megabytes,
     Ratio,
 }
@@ -37,6 +39,8 @@ impl Unit {
             Self::Count => format!("{value:.0}"),
             Self::PerSecond => format!("{value:.0}/s"),
             Self::Micros => format!("{value:.2} µs"),
+            Self::Seconds => format!("{value:.2} s"),
+            Self::Bytes => format!("{value:.0} B"),
             Self::Megabytes => format!("{value:.1} MB"),
             Self::Ratio => format!("{value:.2}x"),
         }

@@ -1,13 +1,15 @@
 //! The load: wrk, sending each of a list of purchase paths once.
 
 use std::collections::BTreeMap;
-use std::io::{Read, read_to_string};
+use std::fs::File;
+use std::io::{BufWriter, Read, Write, read_to_string};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
+use crate::http::Request;
 use crate::process::{self, Cores, Process};
 use crate::procfs::Cpu;
 use crate::{Settings, peer};
@@ -15,9 +17,14 @@ use crate::{Settings, peer};
 const CONNECTIONS: u64 = 256;
 /// Requests a second that one wrk thread does not reach.
 const RATE_CEILING: u64 = 300_000;
+/// Only a limit, for a load that ends when its last path has a reply.
+pub const UNTIL_ANSWERED: u64 = 300;
 
-/// A file of purchase paths, one for each buyer.
-pub struct Paths(NamedTempFile);
+/// A file of purchase paths, one for each buyer, or of whole requests.
+pub struct Paths {
+    file: NamedTempFile,
+    endless: bool,
+}
 
 impl Paths {
     /// How many paths outlast a run.
@@ -26,11 +33,30 @@ impl Paths {
     }
 
     pub fn printed_by(command: &mut Command, settings: &Settings) -> Result<Self> {
+        Self::write(settings, |file| process::run(command.stdout(file)).map(drop))
+    }
+
+    pub fn of(requests: impl IntoIterator<Item = Request>, settings: &Settings) -> Result<Self> {
+        Self::write(settings, |file| {
+            let mut file = BufWriter::new(file);
+            for request in requests {
+                writeln!(file, "{}", request.text("HTTP/1.1").replace("\r\n", "\t"))?;
+            }
+            Ok(file.flush()?)
+        })
+    }
+
+    /// Starts over after the last.
+    pub fn endless(self) -> Self {
+        Self { endless: true, ..self }
+    }
+
+    fn write(settings: &Settings, fill: impl FnOnce(File) -> Result<()>) -> Result<Self> {
         let file = NamedTempFile::with_prefix_in("flashgate-bench-", &settings.dir)?;
-        process::run(command.stdout(file.reopen()?))?;
+        fill(file.reopen()?)?;
         // Written back later, these pages would delay the fsyncs being measured.
         file.as_file().sync_all()?;
-        Ok(Self(file))
+        Ok(Self { file, endless: false })
     }
 }
 
@@ -40,9 +66,14 @@ pub struct Load<'a> {
     pub paths: &'a Paths,
     pub cores: Cores,
     pub seconds: u64,
+    pub connections: u64,
 }
 
-impl Load<'_> {
+impl<'a> Load<'a> {
+    pub fn new(url: &'a str, paths: &'a Paths, cores: Cores, seconds: u64) -> Self {
+        Self { url, paths, cores, seconds, connections: CONNECTIONS }
+    }
+
     /// Runs at full speed, without reading statuses. `cpu` reads the server's clock.
     pub fn time(self, cpu: impl Fn() -> Result<Cpu>) -> Result<Timed> {
         let mut wrk = Wrk::prepare(self.command().env_remove("COUNT_STATUSES"))?;
@@ -71,11 +102,12 @@ impl Load<'_> {
     fn command(self) -> Command {
         let mut command = self.cores.command("wrk");
         command
-            .args(["-t1", &format!("-c{CONNECTIONS}"), &format!("-d{}s", self.seconds)])
+            .args(["-t1", &format!("-c{}", self.connections), &format!("-d{}s", self.seconds)])
             .args(["--timeout", "10s", "--script"])
             .arg(peer::file("replay.lua"))
             .args([self.url, "--"])
-            .arg(self.paths.0.path());
+            .arg(self.paths.file.path())
+            .args(self.paths.endless.then_some("endless"));
         command
     }
 }
@@ -110,9 +142,16 @@ impl Timed {
         self.micros_each(self.cpu.user)
     }
 
-    fn micros_each(&self, seconds: f64) -> f64 {
+    pub fn micros_each(&self, seconds: f64) -> f64 {
         seconds * 1e6 / self.tally.replies as f64
     }
+}
+
+/// Sends all `count` paths, each of which must be answered with `status`.
+pub fn ensure_all_get(url: &str, paths: &Paths, count: u64, status: u16) -> Result<()> {
+    let statuses = Load::count_statuses([Load::new(url, paths, Cores::Both, UNTIL_ANSWERED)])?;
+    ensure!(statuses == [(status, count)].into(), "expected {count} of {status}, got {statuses:?}");
+    Ok(())
 }
 
 /// Checks a server's count against wrk's, which misses the requests in flight when it stops.

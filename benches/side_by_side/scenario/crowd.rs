@@ -9,14 +9,12 @@ use crate::process::Cores;
 use crate::report::Report;
 use crate::report::Target::{AtMost, Exactly, Under};
 use crate::report::Unit::{Count, Megabytes};
-use crate::wrk::Load;
+use crate::wrk::{Load, UNTIL_ANSWERED};
 
 const TITLE: &str = "crowd";
 const BUYERS: u64 = 1_000_000;
 const UNITS: u64 = 100;
 const EDGES: u64 = 10;
-/// Only a limit: a load ends when its last buyer has a reply.
-const SECONDS: u64 = 300;
 
 struct Round {
     orders: u64,
@@ -45,12 +43,9 @@ fn round(settings: &Settings) -> Result<Round> {
         edges.push((edge, worker.paths(BUYERS / EDGES)?));
     }
 
-    let statuses = Load::count_statuses(edges.iter().map(|(edge, paths)| Load {
-        url: &edge.url,
-        paths,
-        cores: Cores::Both,
-        seconds: SECONDS,
-    }))?;
+    let statuses = Load::count_statuses(
+        edges.iter().map(|(edge, paths)| Load::new(&edge.url, paths, Cores::Both, UNTIL_ANSWERED)),
+    )?;
     let [won, sold_out, busy] = [202, 409, 429].map(|status| *statuses.get(&status).unwrap_or(&0));
     ensure!(
         won == UNITS && won + sold_out + busy == BUYERS,

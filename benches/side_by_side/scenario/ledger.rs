@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::{AMPLE, purchases, repeat};
+use crate::database::Database;
 use crate::flashgate::Installation;
 use crate::process::{self, Cores};
 use crate::report::Report;
@@ -26,7 +27,8 @@ pub fn run(settings: &Settings, report: &mut Report) -> Result<()> {
     let rounds = repeat(TITLE, settings.rounds.unwrap_or(1), || {
         let peer = purchases::on_peer(settings, &paths, seconds, Cores::Both, Cores::Both);
         let peer_queued = peer.context("peer")?.rate();
-        let (accepted, committed) = on_flashgate(settings, seconds).context("Flashgate")?;
+        let (accepted, committed) =
+            on_flashgate(settings, Database::Sqlite, seconds).context("Flashgate")?;
         Ok(Round { peer_queued, accepted, committed })
     })?;
 
@@ -41,15 +43,15 @@ pub fn run(settings: &Settings, report: &mut Report) -> Result<()> {
 }
 
 /// The rates at which orders were accepted and committed.
-fn on_flashgate(settings: &Settings, seconds: u64) -> Result<(f64, f64)> {
-    let installation = Installation::init(settings)?;
+pub fn on_flashgate(settings: &Settings, database: Database, seconds: u64) -> Result<(f64, f64)> {
+    let installation = Installation::on(settings, database)?;
     let node = installation.serve(Cores::Both, &[])?;
     node.open_sale(AMPLE)?;
     let paths = &node.paths(Paths::needed_for(seconds))?;
 
     // The worker goes on committing after the load, so the clock runs until the rows are counted.
     let start = process::now();
-    let load = Load { url: &node.url, paths, cores: Cores::Both, seconds };
+    let load = Load::new(&node.url, paths, Cores::Both, seconds);
     let tally = load.time(|| node.cpu())?.tally;
     let committed = node.offer()?.orders as f64 / start.elapsed().as_secs_f64();
 

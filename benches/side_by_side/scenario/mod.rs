@@ -1,8 +1,14 @@
 //! What is measured. A round runs each side in turn, on fresh state.
 
+mod costs;
 mod crowd;
+mod idle;
 mod ledger;
+mod multitude;
+mod overload;
+mod postgres;
 mod purchases;
+mod rebuild;
 mod refusals;
 
 use anyhow::{Context, Result};
@@ -24,6 +30,18 @@ pub enum Scenario {
     Ledger,
     /// A million buyers, a hundred units, ten edges
     Crowd,
+    /// Orders recorded in PostgreSQL, and a worker alone on a backlog
+    Postgres,
+    /// The pause after Redis has lost 100,000 orders
+    Rebuild,
+    /// Ten times the purchases that a node can pass to Redis
+    Overload,
+    /// Memory after ten million buyers, and ten million addresses
+    Multitude,
+    /// Purchases beside 15,000 idle and stuck connections
+    Idle,
+    /// Processor time and bytes for each step of a sale
+    Costs,
 }
 
 impl Scenario {
@@ -33,6 +51,12 @@ impl Scenario {
             Self::Refusals => refusals::run(settings, report),
             Self::Ledger => ledger::run(settings, report),
             Self::Crowd => crowd::run(settings, report),
+            Self::Postgres => postgres::run(settings, report),
+            Self::Rebuild => rebuild::run(settings, report),
+            Self::Overload => overload::run(settings, report),
+            Self::Multitude => multitude::run(settings, report),
+            Self::Idle => idle::run(settings, report),
+            Self::Costs => costs::run(settings, report),
         }
     }
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{AMPLE, repeat};
 use crate::Settings;
-use crate::flashgate::Installation;
+use crate::flashgate::{Installation, Node};
 use crate::peer::{self, Peer};
 use crate::process::Cores;
 use crate::report::Report;
@@ -50,22 +50,30 @@ pub fn on_peer(
     load: Cores,
 ) -> Result<Timed> {
     let peer = Peer::start(settings, server, AMPLE)?;
-    let timed = Load { url: &peer.url, paths, cores: load, seconds }.time(|| peer.cpu())?;
+    let timed = Load::new(&peer.url, paths, load, seconds).time(|| peer.cpu())?;
     ensure_all_bought(&timed, peer.available()?)?;
     Ok(timed)
 }
 
 fn on_flashgate(settings: &Settings, seconds: u64) -> Result<(Timed, f64)> {
-    let installation = Installation::init(settings)?.with_backlog(AMPLE);
+    let installation = Installation::init(settings)?.set("LIMITS__BACKLOG", AMPLE);
+    let (edge, paths) = prepare(&installation, seconds)?;
+    Ok((time(&edge, &paths, seconds)?, edge.metrics()?.mean_batch()))
+}
+
+/// An edge on the first core, with stock and buyers enough for a run.
+pub fn prepare<'a>(installation: &'a Installation, seconds: u64) -> Result<(Node<'a>, Paths)> {
     let edge = installation.serve(Cores::First, &["--role", "edge", "--threads", "1"])?;
     edge.open_sale(AMPLE)?;
-    let paths = &edge.paths(Paths::needed_for(seconds))?;
-    let timed =
-        Load { url: &edge.url, paths, cores: Cores::Second, seconds }.time(|| edge.cpu())?;
+    let paths = edge.paths(Paths::needed_for(seconds))?;
+    Ok((edge, paths))
+}
+
+pub fn time(edge: &Node, paths: &Paths, seconds: u64) -> Result<Timed> {
+    let timed = Load::new(&edge.url, paths, Cores::Second, seconds).time(|| edge.cpu())?;
     ensure_all_bought(&timed, edge.offer()?.available)?;
-    let metrics = edge.metrics()?;
-    ensure!(metrics.purchases("repeat") == 0, "a path was repeated");
-    Ok((timed, metrics.mean_batch()))
+    ensure!(edge.metrics()?.purchases("repeat") == 0, "a path was repeated");
+    Ok(timed)
 }
 
 fn ensure_all_bought(Timed { tally, .. }: &Timed, available: u64) -> Result<()> {

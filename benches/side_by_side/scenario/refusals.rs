@@ -1,14 +1,12 @@
 //! Every request carries a distinct buyer's valid token, for an offer that is sold out.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, ensure};
 
 use super::repeat;
 use crate::Settings;
 use crate::flashgate::Installation;
 use crate::peer::{self, Peer};
-use crate::process::{self, Cores};
+use crate::process::Cores;
 use crate::procfs::Cpu;
 use crate::report::Report;
 use crate::report::Target::AtMost;
@@ -30,7 +28,8 @@ pub fn run(settings: &Settings, report: &mut Report) -> Result<()> {
     let paths = &peer::paths(settings, Paths::needed_for(seconds))?;
     let on_nginx = |url: fn(&Peer) -> String| {
         let peer = Peer::start(settings, Cores::First, 0)?;
-        let load = Load { url: &url(&peer), paths, cores: Cores::Second, seconds };
+        let url = url(&peer);
+        let load = Load::new(&url, paths, Cores::Second, seconds);
         let timed = time_refusals(load, || peer.cpu())?;
         ensure_status(load, PEER_SOLD_OUT).map(|()| timed)
     };
@@ -63,12 +62,10 @@ pub fn run(settings: &Settings, report: &mut Report) -> Result<()> {
 fn on_flashgate(settings: &Settings, seconds: u64) -> Result<Timed> {
     let installation = Installation::init(settings)?;
     let edge = installation.serve(Cores::First, &["--role", "edge", "--threads", "1"])?;
-    edge.open_sale(1)?;
+    edge.open_sold_out()?;
     let paths = &edge.paths(Paths::needed_for(seconds))?;
-    process::wait_until(Duration::from_secs(10), || Ok(edge.buy()? == SOLD_OUT))
-        .context("the offer did not sell out")?;
 
-    let load = Load { url: &edge.url, paths, cores: Cores::Second, seconds };
+    let load = Load::new(&edge.url, paths, Cores::Second, seconds);
     let before = edge.metrics()?.purchases("sold_out");
     let timed = time_refusals(load, || edge.cpu())?;
     let sold_out = edge.metrics()?.purchases("sold_out") - before;
