@@ -178,9 +178,7 @@ impl Engine {
             // Even after a failure: one offer's rebuild or dead shard must not hold up the others.
             self.ledger.postpone_releases(id, &serials(orders), now).await.and(outcome)
         };
-        let sent =
-            join_all(due.chunk_by(|a, b| a.id.offer == b.id.offer).map(|orders| send(orders)))
-                .await;
+        let sent = join_all(due.chunk_by(|a, b| a.id.offer == b.id.offer).map(send)).await;
         sent.into_iter()
             .filter(|outcome| !matches!(outcome, Err(Error::NotReady(_))))
             .collect::<Result<()>>()?;

@@ -31,7 +31,7 @@ const NODE_PATIENCE: Duration = Duration::from_millis(500);
 pub(super) enum Server {
     /// Empty until the Sentinels have answered.
     Master(watch::Receiver<Option<ConnectionInfo>>),
-    Sentinel(ConnectionInfo),
+    Sentinel(Box<ConnectionInfo>),
     Cluster(Box<ClusterClient>, Vec<ConnectionInfo>),
 }
 
@@ -71,8 +71,9 @@ impl Server {
         Ok(match &settings.address.0 {
             Topology::Single(server) => Self::Master(watch::channel(Some(trusting(server)?)).1),
             Topology::Sentinel { sentinels, name, master } => {
-                let sentinels =
-                    all(sentinels)?.into_iter().map(|each| Link::new(Self::Sentinel(each)));
+                let sentinels = all(sentinels)?
+                    .into_iter()
+                    .map(|each| Link::new(Self::Sentinel(Box::new(each))));
                 let (sender, receiver) = watch::channel(None);
                 tokio::spawn(sentinel::follow(
                     sentinels.collect(),
@@ -116,7 +117,7 @@ impl Server {
                     master.clone().wait_for(Option::is_some).await.map(|master| master.clone());
                 known.ok().flatten().ok_or_else(|| Error::redis("no Sentinel has named a master"))
             }
-            Self::Sentinel(server) => Ok(server.clone()),
+            Self::Sentinel(server) => Ok(*server.clone()),
             Self::Cluster(_, seeds) => Ok(seeds[rand::random_range(..seeds.len())].clone()),
         }
     }

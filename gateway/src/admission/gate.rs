@@ -108,13 +108,13 @@ impl Gate {
         claim: &Claim,
         now: Instant,
     ) -> Result<Screened, Refusal> {
-        self.with_lease(now, |lease| {
+        self.with_lease(now, |lease, now| {
             let refusal = match lease.reading.obstacle(claim.slot(), claim.quantity()) {
                 Some(obstacle) => Refusal::of(obstacle, &lease.reading),
                 None if self.shared.is_backlogged() => Code::Busy.into(),
                 None => return Some(Screened::Clear),
             };
-            let Some(winners) = &lease.winners else {
+            let Some(winners) = lease.winners.as_ref().filter(|_| now < lease.refuse_until) else {
                 self.wants_winners.store(true, Relaxed);
                 return None;
             };
@@ -134,7 +134,7 @@ impl Gate {
     pub async fn with_lease<T>(
         self: &Arc<Self>,
         mut now: Instant,
-        decide: impl Fn(&Lease) -> Option<T>,
+        decide: impl Fn(&Lease, Instant) -> Option<T>,
     ) -> Result<T, Refusal> {
         for _ in 0..POLLS {
             match &**self.view.load() {
@@ -142,7 +142,7 @@ impl Gate {
                     if now >= lease.renew_at {
                         self.start_poll();
                     }
-                    if let Some(decision) = decide(lease) {
+                    if let Some(decision) = decide(lease, now) {
                         return Ok(decision);
                     }
                 }

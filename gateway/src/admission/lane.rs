@@ -14,8 +14,8 @@ use crate::{Code, Refusal, metrics};
 /// Purchases that may wait in one lane, for all offers together.
 const MOST_WAITING: usize = 16 * MAX_BATCH;
 
-/// Once more than a whole batch has been waiting for this long, Redis is not keeping up, and a
-/// longer line would only be a longer wait.
+/// When whole batches are waiting, and have waited or will wait this long, Redis is not keeping up
+/// and a longer line would only be a longer wait.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
 
 /// One thread's way to Redis, so that no purchase has to wake another thread.
@@ -36,6 +36,14 @@ struct Queues {
 struct Batch {
     purchases: Vec<Purchase>,
     waiters: Vec<Waiter>,
+    last_call: Duration,
+}
+
+impl Batch {
+    fn is_overlong(&self, now: Instant) -> bool {
+        let batches = (self.waiters.len() / MAX_BATCH) as u32;
+        batches > 0 && (self.last_call * batches).max(now - self.waiters[0].since) > LONGEST_WAIT
+    }
 }
 
 struct Waiter {
@@ -81,7 +89,7 @@ impl Lane {
                     place.insert(Batch::default())
                 }
             };
-            if queue.waiters.len() >= MAX_BATCH && queue.waiters[0].since + LONGEST_WAIT < now {
+            if queue.is_overlong(now) {
                 return Err(Code::Busy.into());
             }
             *waiting += 1;
@@ -93,22 +101,24 @@ impl Lane {
     }
 
     async fn empty(self: Arc<Self>, gate: Arc<Gate>) {
+        let mut last_call = Duration::ZERO;
         loop {
             // Requests that have already arrived get to join. Nothing waits for one that has not.
             tokio::task::yield_now().await;
-            let Some(batch) = self.take(&gate, MAX_BATCH) else { return };
+            let Some(batch) = self.take(&gate, MAX_BATCH, last_call) else { return };
             let sent = Instant::now();
             let reply = self.stock.reserve(&gate.offer, &batch.purchases).await;
             let received = Instant::now();
+            last_call = received - sent;
             metrics::RESERVE_BATCH.observe(batch.purchases.len() as f64);
-            metrics::RESERVE_DURATION.observe((received - sent).as_secs_f64());
+            metrics::RESERVE_DURATION.observe(last_call.as_secs_f64());
 
             let (reading, verdicts) = match reply {
                 Ok(reply) => reply,
                 Err(error) => {
                     gate.lose_sight(&error);
                     // Dropped waiters hear `unavailable`, those behind too, rather than each wait in turn.
-                    if self.take(&gate, usize::MAX).is_none() {
+                    if self.take(&gate, usize::MAX, last_call).is_none() {
                         return;
                     }
                     continue;
@@ -127,7 +137,7 @@ impl Lane {
     }
 
     /// The oldest of the gate's queue. With none, the queue is removed and its task must end.
-    fn take(&self, gate: &Arc<Gate>, most: usize) -> Option<Batch> {
+    fn take(&self, gate: &Arc<Gate>, most: usize, last_call: Duration) -> Option<Batch> {
         let (key, mut queues) = (Arc::as_ptr(gate).addr(), self.queues.lock());
         let queue = queues.by_gate.get_mut(&key)?;
         let count = queue.purchases.len().min(most);
@@ -135,7 +145,9 @@ impl Lane {
             queues.by_gate.remove(&key);
             return None;
         }
+        queue.last_call = last_call;
         let batch = Batch {
+            last_call,
             purchases: queue.purchases.drain(..count).collect(),
             waiters: queue.waiters.drain(..count).collect(),
         };

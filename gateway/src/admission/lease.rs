@@ -32,12 +32,15 @@ pub(crate) struct Lease {
     /// If they were asked for: at least every order that the reading counts.
     pub(super) winners: Option<Arc<Winners>>,
     pub(super) renew_at: Instant,
+    /// For letting requests through, where being out of date costs only a call to Redis.
     pub(super) until: Instant,
+    /// For refusing a purchase. It runs from the sending of the poll, the last moment surely
+    /// before Redis answered.
+    pub(super) refuse_until: Instant,
 }
 
 impl Lease {
-    /// A lease runs from the sending of the poll, the last moment surely before Redis answered.
-    /// It never spans the opening or the close.
+    /// A lease never spans the opening or the close.
     pub(super) fn new(
         reading: Reading,
         winners: Option<Arc<Winners>>,
@@ -45,8 +48,8 @@ impl Lease {
         received: Instant,
     ) -> Self {
         let life = if reading.is_thawing() { GLANCE } else { LEASE };
-        let until =
-            (sent + LEASE).min(received + life.min(reading.until_next_phase().unwrap_or(life)));
-        Self { reading, status: OnceLock::new(), winners, renew_at: received + life / 2, until }
+        let until = received + life.min(reading.until_next_phase().unwrap_or(life));
+        let (renew_at, refuse_until) = (sent + life / 2, sent + LEASE);
+        Self { reading, status: OnceLock::new(), winners, renew_at, until, refuse_until }
     }
 }

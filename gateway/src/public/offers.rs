@@ -89,7 +89,7 @@ fn render(offer: &Offer, reading: Option<&Reading>, now: Timestamp) -> Bytes {
 
 async fn status(gate: &Arc<Gate>, caller: &Caller<'_>) -> Bytes {
     let render = |reading: Option<&Reading>| render(&gate.offer, reading, caller.time);
-    let leased = gate.with_lease(caller.now, |lease| {
+    let leased = gate.with_lease(caller.now, |lease, _| {
         Some(lease.status.get_or_init(|| render(Some(&lease.reading))).clone())
     });
     leased.await.unwrap_or_else(|_| render(None))

@@ -61,7 +61,7 @@ impl Desk {
         offer: &str,
     ) -> Result<Reply, Refusal> {
         self.step(caller, Step::Challenge, offer, async |gate, buyer| {
-            gate.with_lease(caller.now, |lease| {
+            gate.with_lease(caller.now, |lease, _| {
                 let reading = &lease.reading;
                 let obstacle = reading
                     .shut()
