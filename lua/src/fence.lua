@@ -5,9 +5,9 @@ local ABANDONED = 2000
 
 local state = load()
 if state and state.epoch ~= tonumber(ARGV[2]) then return nil end
-local touched = stored().touched
-if touched and math.abs(now - touched) < ABANDONED then return nil end
+local fence = stored()
+if fence.touched and is_here(fence) and math.abs(now - fence.touched) < ABANDONED then return nil end
 
-save({ rebuilder = ARGV[1], touched = now })
+hold_fence(ARGV[1])
 redis.call("UNLINK", BUYERS, WINNERS)
 return 1

@@ -2,7 +2,7 @@
 --   STATE    JSON. While selling: terms, left and returning (units by slot), returns, hush_until,
 --            the newest queue entry (epoch, seq, hash) and orders, recorded and waiting_since;
 --            and, on a Redis that can lose writes, the server that it was last vouched for on.
---            During a rebuild: rebuilder and touched.
+--            During a rebuild: rebuilder, touched and server.
 --   BUYERS   hash: buyer -> that buyer's claims, end to end.
 --   QUEUE    stream of what the ledger has yet to record; an entry's id is its seq.
 --   WINNERS  list of pages, each a hash and then claims; it only grows within an epoch.
@@ -43,6 +43,16 @@ end
 
 local function is_here(state)
     return not state.server or state.server == server()
+end
+
+-- A rebuild cannot go on after a failover, which may have lost some of its pages.
+local function is_rebuilder(name)
+    local state = stored()
+    return state.rebuilder == name and is_here(state)
+end
+
+local function hold_fence(rebuilder)
+    save({ rebuilder = rebuilder, touched = now, server = server() })
 end
 
 -- The state with every return that has come due back on its shelf, or nil if it cannot be trusted.

@@ -1,7 +1,7 @@
 -- Ends a rebuild. The rebuilder's name is the first hash of the new epoch's chain.
 -- ARGV    the rebuilder, and JSON: epoch, terms, left, orders, and server (true if it can lose writes)
 -- Result  1, or nil if the offer is no longer this rebuilder's.
-if stored().rebuilder ~= ARGV[1] then return nil end
+if not is_rebuilder(ARGV[1]) then return nil end
 
 local state = cjson.decode(ARGV[2])
 state.seq, state.hash, state.recorded = 0, ARGV[1], state.orders

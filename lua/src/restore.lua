@@ -1,7 +1,7 @@
 -- Puts a page of the ledger's orders back into a fenced offer, and shows that the rebuilder lives.
 -- ARGV    the rebuilder, buyers..., claims... (perhaps none)
 -- Result  1, or nil if the offer is no longer this rebuilder's.
-if stored().rebuilder ~= ARGV[1] then return nil end
+if not is_rebuilder(ARGV[1]) then return nil end
 
 if ARGV[2] then
     local count, known = batch(2)
@@ -15,5 +15,5 @@ if ARGV[2] then
     redis.call("HSET", BUYERS, unpack(fields))
     redis.call("RPUSH", WINNERS, ARGV[1] .. table.concat(ARGV, "", 2 + count))
 end
-save({ rebuilder = ARGV[1], touched = now })
+hold_fence(ARGV[1])
 return 1

@@ -165,8 +165,8 @@ impl Engine {
         let mut queue = Queue { reading, orders: 0, units: vec![0; offer.slots.len()] };
         let (mut at, head) = (cursor.clone(), queue.reading.head());
         while at.seq < head.seq {
-            let entries =
-                self.stock.entries(offer.id(), at.seq, (head.seq - at.seq).min(256)).await?;
+            let mut entries = self.stock.entries(offer.id(), at.seq).await?;
+            entries.retain(|entry| entry.seq <= head.seq);
             let Some(next) = at.advance(&entries) else { return Ok(None) };
             for (_, claim) in entries.iter().flat_map(Entry::purchases) {
                 queue.orders += 1;

@@ -11,12 +11,8 @@ use super::Engine;
 use crate::{
     Error, OfferId, Result,
     ledger::Stored,
-    stock::{Configured, Cursor, Entry, Reading, Terms},
+    stock::{Configured, Cursor, Entry, Terms},
 };
-
-/// About how many orders share a transaction when there are many to record.
-const ORDERS_PER_COMMIT: i64 = 16_384;
-const MOST_ENTRIES: i64 = 2048;
 
 static BATCH_SIZE: LazyLock<Histogram> = LazyLock::new(|| {
     let buckets = exponential_buckets(1.0, 4.0, 9).expect("rising buckets");
@@ -57,8 +53,7 @@ impl Engine {
             return Ok(false);
         }
 
-        let entries =
-            self.stock.entries(id, cursor.seq, entries_per_commit(&reading, &cursor)).await?;
+        let entries = self.stock.entries(id, cursor.seq).await?;
         if let Some(next) = cursor.advance(&entries).filter(|_| reading.epoch == cursor.epoch) {
             self.record(id, (&cursor, &next), &entries, now).await?;
         } else if self.settled_cursor(id).await? == cursor {
@@ -96,9 +91,4 @@ impl Engine {
         }
         Ok(true)
     }
-}
-
-fn entries_per_commit(reading: &Reading, cursor: &Cursor) -> i64 {
-    let waiting = reading.seq - cursor.seq;
-    (ORDERS_PER_COMMIT * waiting / reading.queued().max(1)).clamp(1, MOST_ENTRIES)
 }

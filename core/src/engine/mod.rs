@@ -6,6 +6,7 @@ mod drain;
 mod orders;
 mod rebuild;
 mod retire;
+mod returns;
 mod summary;
 mod terms;
 

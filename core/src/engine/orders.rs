@@ -1,4 +1,4 @@
-//! What buyers, the shop and the clock do to orders.
+//! What buyers and the shop do to orders.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -11,14 +11,11 @@ use jiff::Timestamp;
 use super::Engine;
 use crate::{
     BuyerId, Error, Label, OfferId, OrderId, Result, Serial,
-    ledger::{Page, Stored},
+    ledger::Page,
     offer::Offer,
     order::{Order, Step},
     payment::{Notice, Receipt},
-    stock::{Claim, MAX_BATCH},
 };
-
-const HOLDS_PER_COMMIT: u32 = 4096;
 
 impl Engine {
     /// One of the buyer's own orders, recorded or still queued.
@@ -34,8 +31,7 @@ impl Engine {
             order = self.live_claims(buyer, offer).await?.into_iter().find(|order| order.id == id);
         }
         if order.is_none() {
-            // During a rebuild, an order can be in neither place for a moment.
-            self.stock.read(offer).await?;
+            // A rebuild may have recorded it meanwhile.
             order = self.ledger.order(&id).await?;
         }
         Ok(order.filter(|order| order.buyer == *buyer))
@@ -69,6 +65,10 @@ impl Engine {
             return Ok(Vec::new());
         }
         let claims = self.stock.claims(offer.id(), &[buyer]).await?.concat();
+        if claims.is_empty() {
+            // That proves nothing if the offer is being rebuilt.
+            self.stock.read(offer).await?;
+        }
         let live = claims.iter().filter(|claim| claim.is_live());
         Ok(live.filter_map(|claim| claim.queued(offer, buyer, offer.sale.price)).collect())
     }
@@ -114,8 +114,7 @@ impl Engine {
         let order = self.once_recorded(std::slice::from_ref(id), take).await?;
         if order.ended_at.map(Timestamp::as_millisecond) == Some(now.as_millisecond()) {
             // The outbox would do this soon, but a buyer who cancels to buy again does not wait.
-            let release = self.release(&id.offer, std::slice::from_ref(&order));
-            let _ = tokio::time::timeout(Duration::from_millis(250), release).await;
+            let _ = self.release(&id.offer, std::slice::from_ref(&order)).await;
         }
         Ok(order)
     }
@@ -148,44 +147,4 @@ impl Engine {
         }
         Err(Error::StillQueued)
     }
-
-    async fn release(&self, id: &OfferId, orders: &[Order]) -> Result<()> {
-        let Stored { offer, .. } = self.ledger.stored(id).await?;
-        if offer.retired {
-            return self.ledger.drop_releases(id, &serials(orders)).await;
-        }
-        let batch =
-            orders.iter().map(|order| Claim::of(&offer, order)).collect::<Result<Vec<_>>>()?;
-        self.stock.release(id, &batch).await
-    }
-
-    /// Ends some of the holds whose time is up. Returns whether there may be more.
-    pub async fn expire(&self, now: Timestamp) -> Result<bool> {
-        Ok(self.ledger.expire(now, HOLDS_PER_COMMIT).await? == HOLDS_PER_COMMIT as usize)
-    }
-
-    /// Sends some of the outbox to Redis. Returns whether there may be more.
-    pub async fn send_releases(&self, now: Timestamp) -> Result<bool> {
-        let mut due = self.ledger.due_releases(now, HOLDS_PER_COMMIT).await?;
-        due.sort_by(|a, b| a.id.offer.cmp(&b.id.offer));
-        let send = async |orders: &[Order]| {
-            let (id, mut outcome) = (&orders[0].id.offer, Ok(()));
-            for batch in orders.chunks(MAX_BATCH) {
-                if outcome.is_ok() {
-                    outcome = self.release(id, batch).await;
-                }
-            }
-            // Even after a failure: one offer's rebuild or dead shard must not hold up the others.
-            self.ledger.postpone_releases(id, &serials(orders), now).await.and(outcome)
-        };
-        let sent = join_all(due.chunk_by(|a, b| a.id.offer == b.id.offer).map(send)).await;
-        sent.into_iter()
-            .filter(|outcome| !matches!(outcome, Err(Error::NotReady(_))))
-            .collect::<Result<()>>()?;
-        Ok(due.len() == HOLDS_PER_COMMIT as usize)
-    }
-}
-
-fn serials(orders: &[Order]) -> Vec<Serial> {
-    orders.iter().map(|order| order.id.serial).collect()
 }

@@ -12,8 +12,6 @@ use crate::{
     stock::{Claim, Cursor, MAX_BATCH},
 };
 
-const ENTRIES_PER_SALVAGE: i64 = 64;
-
 pub(super) static REBUILDS: LazyLock<IntCounter> = LazyLock::new(|| {
     register_int_counter!("flashgate_rebuilds_total", "Times that an offer was rebuilt in Redis.")
         .expect("a unique name")
@@ -88,7 +86,7 @@ impl Engine {
     async fn salvage(&self, id: &OfferId, start: &Cursor, now: Timestamp) -> Result<()> {
         let mut after = 0;
         loop {
-            let entries = self.stock.entries(id, after, ENTRIES_PER_SALVAGE).await?;
+            let entries = self.stock.entries(id, after).await?;
             let Some(last) = entries.last() else { return Ok(()) };
             after = last.seq;
             if !self.record(id, (start, start), &entries, now).await? {

@@ -27,7 +27,7 @@ fn last_token_dies(offer: &Offer, token_life: SignedDuration) -> Timestamp {
 
 impl Engine {
     /// Retires the offer if it is closed, wholly recorded, and past `token_life`: the longest time
-    /// from a challenge to the end of a token made from it. The next drain then removes its keys.
+    /// from a challenge to the end of a token made from it.
     pub async fn retire(
         &self,
         id: &OfferId,
@@ -43,8 +43,11 @@ impl Engine {
         let Stored { offer, cursor } = editor.lock(id).await?;
         let reading = self.stock.read(&offer).await?;
         if is_due(&offer) && reading.phase == Phase::Closed && reading.head() == cursor {
+            // From now on Redis hears of no release, so its keys must never be sold from again.
+            editor.disown_redis(id).await?;
             editor.commit(&mut [Offer { retired: true, ..offer }], now).await?;
             tracing::info!(offer = %id, "retired a finished offer from Redis");
+            self.remove_keys(id).await?;
         }
         Ok(())
     }

@@ -61,11 +61,15 @@ impl Ledger {
         if sql::run(&mut editor.tx, claim, &[&now.as_second()]).await? == 0 {
             return Ok(());
         }
-        let extend = "UPDATE orders SET pay_by = ? WHERE state = 'awaiting_payment' AND pay_by < ?";
+        let extend =
+            "{slow}UPDATE orders SET pay_by = ? WHERE state = 'awaiting_payment' AND pay_by < ?";
         sql::run(&mut editor.tx, extend, &[&(now + HOLDS_KEPT_FOR), &(now + HOLDS_KEPT_FOR)])
             .await?;
 
         let ids = self.offer_ids("", u32::MAX).await?;
+        for id in &ids {
+            editor.disown_redis(id).await?;
+        }
         let mut offers = Vec::from_iter(
             editor.edit(ids.iter().collect()).await?.into_values().map(|stored| stored.offer),
         );

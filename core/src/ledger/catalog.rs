@@ -101,6 +101,11 @@ impl Editor {
         tallies::read(&mut self.tx, offer).await
     }
 
+    /// Leaves the cursor matching no history, so that whatever Redis has gets rebuilt.
+    pub async fn disown_redis(&mut self, id: &OfferId) -> Result<()> {
+        sql::run(&mut self.tx, "UPDATE offers SET hash = '' WHERE id = ?", &[id]).await.map(drop)
+    }
+
     /// Keeps the cursor, and shuts out every worker that is about to record in the epoch before.
     pub async fn commit_next_epoch(mut self, id: &OfferId) -> Result<()> {
         sql::run(&mut self.tx, "UPDATE offers SET epoch = epoch + 1 WHERE id = ?", &[id]).await?;

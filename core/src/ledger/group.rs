@@ -7,7 +7,7 @@ use sqlx::AnyConnection;
 use tokio::sync::{mpsc, oneshot};
 
 use super::{Ledger, Stored, Writers, catalog, sql};
-use crate::{Error, OfferId, Result};
+use crate::{Error, OfferId, Result, Trouble};
 
 const MOST_WAITING: usize = 4096;
 const MOST_TOGETHER: usize = 128;
@@ -29,11 +29,9 @@ pub(super) struct Job {
 pub(super) fn spawn(writers: Writers) -> Sender {
     let (sender, mut receiver) = mpsc::channel(MOST_WAITING);
     tokio::spawn(async move {
-        let mut jobs = Vec::new();
+        let (trouble, mut jobs) = (Trouble::new("save a group of changes"), Vec::new());
         while receiver.recv_many(&mut jobs, MOST_TOGETHER).await > 0 {
-            if let Err(error) = commit(&writers, std::mem::take(&mut jobs)).await {
-                tracing::warn!(%error, "a group of changes was not saved");
-            }
+            trouble.check(commit(&writers, std::mem::take(&mut jobs)).await);
         }
     });
     sender

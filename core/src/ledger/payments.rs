@@ -70,7 +70,8 @@ impl Settlement<'_> {
                 self.settle(order, &pay, offers).await?;
             }
         }
-        orders.retain(|order| order.payment.as_ref() == Some(reference));
+        let is_free = |order: &Order| order.amount.amount_minor == 0 && order.state == State::Paid;
+        orders.retain(|order| order.payment.as_ref() == Some(reference) || is_free(order));
         let mut refunds_due = self.refunds().await?;
         refunds_due.retain(|refund| refund.reason != Reason::AmountMismatch);
         let paid = orders.into_iter().map(|order| order.id).collect();

@@ -43,26 +43,29 @@ impl Ledger {
     }
 
     /// For a retired offer, of which Redis has nothing to give back.
-    pub(crate) async fn drop_releases(&self, offer: &OfferId, serials: &[Serial]) -> Result<()> {
+    pub(crate) async fn drop_releases(&self, offer: &OfferId, orders: &[Order]) -> Result<()> {
         let mut tx = self.writers.begin().await?;
         if catalog::lock(&mut tx, offer).await?.offer.retired {
-            clear(&mut tx, offer, serials).await?;
+            clear(&mut tx, offer, &serials(orders)).await?;
         }
         sql::commit(tx).await
     }
 
-    pub(crate) async fn postpone_releases(
-        &self,
-        offer: &OfferId,
-        serials: &[Serial],
-        now: Timestamp,
-    ) -> Result<()> {
+    /// Each list is of one offer.
+    pub(crate) async fn postpone_releases(&self, lists: &[&[Order]], now: Timestamp) -> Result<()> {
         let mut tx = self.writers.begin().await?;
-        catalog::lock(&mut tx, offer).await?;
+        let offers = Vec::from_iter(lists.iter().map(|orders| &orders[0].id.offer));
+        catalog::lock_all(&mut tx, offers.clone()).await?;
         let update = "UPDATE releases SET due = ? WHERE offer = ? AND serial IN (?)";
-        for serials in sql::chunks(serials) {
-            sql::run(&mut tx, update, &[&(now + RESEND_AFTER), offer, &serials]).await?;
+        for (offer, orders) in offers.into_iter().zip(lists) {
+            for serials in sql::chunks(&serials(orders)) {
+                sql::run(&mut tx, update, &[&(now + RESEND_AFTER), offer, &serials]).await?;
+            }
         }
         sql::commit(tx).await
     }
+}
+
+fn serials(orders: &[Order]) -> Vec<Serial> {
+    orders.iter().map(|order| order.id.serial).collect()
 }

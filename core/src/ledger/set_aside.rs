@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 
 use super::{
-    Ledger, Page, catalog,
+    Ledger, Page,
     sql::{self, Row},
 };
 use crate::{OfferId, Result};
@@ -60,14 +60,14 @@ impl Ledger {
 
     /// Forgets them, and has Redis rebuilt, which puts their units back on sale. Returns how many.
     pub async fn dismiss_set_aside(&self, offer: &OfferId) -> Result<u64> {
-        let mut tx = self.writers.begin().await?;
-        catalog::lock(&mut tx, offer).await?;
+        let mut editor = self.editor().await?;
+        editor.lock(offer).await?;
         let dismissed =
-            sql::run(&mut tx, "DELETE FROM set_aside WHERE offer = ?", &[offer]).await?;
+            sql::run(&mut editor.tx, "DELETE FROM set_aside WHERE offer = ?", &[offer]).await?;
         if dismissed > 0 {
-            sql::run(&mut tx, "UPDATE offers SET hash = '' WHERE id = ?", &[offer]).await?;
+            editor.disown_redis(offer).await?;
         }
-        sql::commit(tx).await?;
+        sql::commit(editor.tx).await?;
         Ok(dismissed)
     }
 }

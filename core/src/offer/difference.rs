@@ -27,8 +27,8 @@ impl Difference {
 
 /// A sale as flat keys, with values written as an operator would.
 fn settings(sale: &Sale) -> BTreeMap<String, Value> {
-    let mut settings: BTreeMap<String, Value> =
-        serde_json::from_value(json!(sale)).expect("a sale is a JSON object");
+    let Value::Object(fields) = json!(sale) else { unreachable!("a sale is a JSON object") };
+    let mut settings = BTreeMap::from_iter(fields);
     settings.insert("price".into(), json!(sale.price.to_string()));
     settings.insert("pay_within".into(), json!(format!("{:#}", sale.pay_within)));
     settings.insert("variants".into(), sale.variants.iter().map(|each| json!(each.id)).collect());

@@ -120,8 +120,15 @@ impl Sale {
             "permits_per_node",
             "must be at least `per_buyer`, or the largest purchase could never pass",
         )?;
+        let metadata = serde_json::to_string(&self.metadata).unwrap_or_default();
+        // Such a key means something to the JSON library, and would not read back.
         Invalid::unless(
-            serde_json::to_vec(&self.metadata).is_ok_and(|json| json.len() <= MAX_METADATA_BYTES),
+            !metadata.contains("\"$serde_json::"),
+            "metadata",
+            "cannot use `$serde_json::`",
+        )?;
+        Invalid::unless(
+            metadata.len() <= MAX_METADATA_BYTES,
             "metadata",
             format!("must fit {MAX_METADATA_BYTES} bytes as JSON"),
         )

@@ -3,6 +3,11 @@
 use super::{Claim, Purchase, Stock};
 use crate::{OfferId, Result, Serial, money::Money};
 
+const MOST_CLAIMS: usize = 16_384;
+const MOST_ENTRIES: usize = 2048;
+/// Few, since an entry may hold one claim or a thousand.
+const ENTRIES_PER_CALL: usize = 32;
+
 /// A place in an offer's history. A failover can reuse a `seq`, but not a `hash`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Cursor {
@@ -76,6 +81,13 @@ impl Entry {
         }
     }
 
+    fn size(&self) -> usize {
+        match &self.body {
+            Body::Releases(serials) => serials.len(),
+            _ => self.purchases().len(),
+        }
+    }
+
     pub fn purchases(&self) -> &[Purchase] {
         match &self.body {
             Body::Orders { purchases, .. } => purchases,
@@ -85,16 +97,21 @@ impl Entry {
 }
 
 impl Stock {
-    /// Up to `count` entries whose seq is above `after`.
-    pub(crate) async fn entries(
-        &self,
-        offer: &OfferId,
-        after: i64,
-        count: i64,
-    ) -> Result<Vec<Entry>> {
-        let (key, mut range) = (self.key(offer, "queue"), redis::cmd("XRANGE"));
-        range.arg(&key).arg(after as u64 + 1).arg("+").arg("COUNT").arg(count);
-        let entries: Vec<(String, Vec<Field>)> = self.link.send(&key, &range).await?;
-        Ok(entries.iter().map(|(id, fields)| Entry::decode(id, fields)).collect())
+    /// The entries whose seq is above `after`, or as many as suit one transaction.
+    pub(crate) async fn entries(&self, offer: &OfferId, mut after: i64) -> Result<Vec<Entry>> {
+        let (key, mut entries, mut claims) = (self.key(offer, "queue"), Vec::new(), 0);
+        while claims < MOST_CLAIMS && entries.len() < MOST_ENTRIES {
+            let mut range = redis::cmd("XRANGE");
+            range.arg(&key).arg(after as u64 + 1).arg("+").arg("COUNT").arg(ENTRIES_PER_CALL);
+            let page: Vec<(String, Vec<Field>)> = self.link.send(&key, &range).await?;
+            for entry in page.iter().map(|(id, fields)| Entry::decode(id, fields)) {
+                (after, claims) = (entry.seq, claims + entry.size());
+                entries.push(entry);
+            }
+            if page.len() < ENTRIES_PER_CALL {
+                break;
+            }
+        }
+        Ok(entries)
     }
 }

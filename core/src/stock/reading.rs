@@ -37,7 +37,7 @@ impl From<&Offer> for Terms {
 }
 
 /// Decided by Redis's clock, so that all nodes agree.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::EnumString)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Phase {
     #[default]
@@ -47,6 +47,23 @@ pub enum Phase {
     Hushed,
     Paused,
     Closed,
+}
+
+impl Phase {
+    /// A guess, for showing an offer while Redis cannot say.
+    pub fn by_our_clock(offer: &Offer, now: jiff::Timestamp) -> Self {
+        match offer.status {
+            _ if now >= offer.sale.closes => Self::Closed,
+            Status::Closed => Self::Closed,
+            Status::Paused => Self::Paused,
+            Status::Active if now < offer.sale.opens => Self::Upcoming,
+            Status::Active => Self::Open,
+        }
+    }
+
+    pub fn state(self) -> &'static str {
+        if self == Self::Hushed { Self::Open } else { self }.into()
+    }
 }
 
 /// Why an offer has nothing for a purchase, whoever the buyer is.
@@ -140,12 +157,10 @@ impl Reading {
 
     /// The offer's `state` in both APIs.
     pub fn state(&self) -> &'static str {
-        match self.phase {
-            Phase::Upcoming => "upcoming",
-            Phase::Paused => "paused",
-            Phase::Closed => "closed",
-            Phase::Open | Phase::Hushed if self.total_available() == 0 => "sold_out",
-            Phase::Open | Phase::Hushed => "open",
+        if self.shut().is_none() && self.total_available() == 0 {
+            "sold_out"
+        } else {
+            self.phase.state()
         }
     }
 

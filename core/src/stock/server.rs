@@ -1,16 +1,15 @@
 //! Opening connections, and refusing a Redis that cannot keep our promises.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
+use futures_util::future::join_all;
 use redis::{
-    AsyncConnectionConfig, Client, Cmd, ConnectionAddr, ConnectionInfo, InfoDict, RedisResult,
-    TlsCertificates, Value,
+    AsyncConnectionConfig, Client, Cmd, ConnectionAddr, ConnectionInfo, FromRedisValue, InfoDict,
+    RedisResult, TlsCertificates, Value,
     aio::{ConnectionLike, MultiplexedConnection, PubSub},
     cluster::ClusterClient,
     cluster_async::ClusterConnection,
-    cluster_routing::{
-        MultipleNodeRoutingInfo, Route, RoutingInfo, SingleNodeRoutingInfo, SlotAddr,
-    },
+    cluster_routing::{Route, RoutingInfo, SingleNodeRoutingInfo, SlotAddr},
 };
 use tokio::{sync::watch, time::timeout};
 
@@ -124,14 +123,8 @@ impl Server {
 
     pub async fn connect(&self) -> Result<Connection> {
         if let Self::Cluster(client, _) = self {
-            let mut cluster = client.get_async_connection().await?;
-            let everyone = RoutingInfo::MultiNode((MultipleNodeRoutingInfo::AllNodes, None));
-            // A node that is down cannot be checked, and must not keep us from the others.
-            if let Ok(Ok(Value::Map(nodes))) =
-                timeout(NODE_PATIENCE, cluster.route_command(redis::cmd("INFO"), everyone)).await
-            {
-                nodes.into_iter().try_for_each(|(_, info)| check(info, true))?;
-            }
+            let cluster = client.get_async_connection().await?;
+            check_every_node(&cluster).await?;
             return Ok(Connection::Cluster(cluster));
         }
         let server = self.one().await?;
@@ -155,6 +148,34 @@ impl Server {
         };
         timeout(PATIENCE, subscribe).await.map_err(Error::redis)?
     }
+}
+
+/// A node that is down cannot be checked, and must not keep us from the others.
+async fn check_every_node(cluster: &ClusterConnection) -> Result<()> {
+    let ask = async |command: Cmd, node| {
+        timeout(
+            NODE_PATIENCE,
+            cluster.clone().route_command(command, RoutingInfo::SingleNode(node)),
+        )
+        .await
+        .ok()?
+        .ok()
+    };
+    let slots =
+        ask(redis::cmd("CLUSTER").arg("SLOTS").clone(), SingleNodeRoutingInfo::Random).await;
+    let slots = slots.ok_or_else(|| Error::redis("the Cluster did not list its nodes"))?;
+    // Each range is its first slot, its last, and then its nodes.
+    let ranges = slots.as_sequence().unwrap_or_default().iter().filter_map(Value::as_sequence);
+    let nodes = ranges.flatten().filter_map(|node| match node.as_sequence()? {
+        [host, port, ..] => {
+            Some((String::from_redis_value_ref(host).ok()?, u16::from_redis_value_ref(port).ok()?))
+        }
+        _ => None,
+    });
+    let asking = BTreeSet::from_iter(nodes).into_iter().map(|(host, port)| {
+        ask(redis::cmd("INFO"), SingleNodeRoutingInfo::ByAddress { host, port })
+    });
+    join_all(asking).await.into_iter().flatten().try_for_each(|info| check(info, true))
 }
 
 /// Reads `INFO`, since managed services block `CONFIG`. Our keys have no expiry, so the

@@ -71,11 +71,11 @@ impl Gate {
             funnel: before.map(|gate| gate.funnel.clone()).unwrap_or_default(),
             shared,
             view: ArcSwap::from_pointee(View::Unknown),
-            poller: Poller::default(),
+            poller: before.map(|gate| Poller::after(&gate.poller)).unwrap_or_default(),
             wants_winners: AtomicBool::new(false),
             latest: Mutex::default(),
         });
-        if before.is_some_and(Self::has_queue) {
+        if before.is_some_and(|gate| gate.queue().is_some()) {
             gate.start_poll();
         }
         gate

@@ -14,7 +14,7 @@ use std::{
 
 use flashgate_core::{
     Error, Result, Trouble,
-    stock::{self, Bookmark},
+    stock::{self, Bookmark, Reading},
 };
 use parking_lot::Mutex;
 use tokio::{
@@ -41,6 +41,13 @@ pub(super) struct Poller {
     paged: Mutex<Option<(Arc<Winners>, Bookmark)>>,
 }
 
+impl Poller {
+    /// Takes over the winners paged in so far. The next poll checks that they are still true.
+    pub fn after(before: &Self) -> Self {
+        Self { paged: Mutex::new(before.paged.lock().take()), ..Self::default() }
+    }
+}
+
 impl Gate {
     /// Does nothing if a poll is under way.
     pub(super) fn start_poll(self: &Arc<Self>) {
@@ -50,7 +57,7 @@ impl Gate {
         let gate = self.clone();
         self.shared.runtime.spawn(async move {
             match gate.poll().await {
-                Ok(lease) => gate.view.store(Arc::new(View::Leased(Box::new(lease)))),
+                Ok(view) => gate.view.store(Arc::new(view)),
                 Err(error) => gate.lose_sight(&error),
             }
             gate.poller.running.store(false, SeqCst);
@@ -82,10 +89,11 @@ impl Gate {
         })
     }
 
-    async fn poll(&self) -> Result<Lease> {
+    async fn poll(&self) -> Result<View> {
         let fresh = || (Arc::new(Winners::new(self.shared.clone())), Bookmark::default());
         let wanted = self.wants_winners.load(Relaxed);
         let mut paged = self.poller.paged.lock().take().or_else(|| wanted.then(fresh));
+        let mut shown = Instant::now();
         loop {
             metrics::POLLS.inc();
             let (redis, sent) = (&self.shared.engine.stock, Instant::now());
@@ -99,20 +107,31 @@ impl Gate {
                     }
                     Ok((reading, stock::Winners::Next { serials, complete })) => {
                         winners.extend(serials);
-                        if !complete {
+                        if complete {
+                            Ok(reading)
+                        } else {
+                            // However long this takes, whatever is in stock goes on selling.
+                            if shown.elapsed() > GLANCE {
+                                self.view.store(Arc::new(self.lease(reading, None, sent)));
+                                self.poller.finished.notify_waiters();
+                                shown = Instant::now();
+                            }
                             continue;
                         }
-                        Ok(reading)
                     }
                     Err(error) => Err(error),
                 },
             };
             let winners = paged.as_ref().map(|(winners, _)| winners.clone());
             *self.poller.paged.lock() = paged;
-            let (reading, received) = (outcome?, Instant::now());
-            self.learn(&reading, sent, received);
-            return Ok(Lease::new(reading, winners, sent, received));
+            return Ok(self.lease(outcome?, winners, sent));
         }
+    }
+
+    fn lease(&self, reading: Reading, winners: Option<Arc<Winners>>, sent: Instant) -> View {
+        let received = Instant::now();
+        self.learn(&reading, sent, received);
+        View::Leased(Box::new(Lease::new(reading, winners, sent, received)))
     }
 
     /// A worker has been called. If Redis has lost nothing, selling need not wait for one.

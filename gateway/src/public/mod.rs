@@ -96,7 +96,7 @@ impl Desk {
         body: Incoming,
     ) -> Result<Reply, Refusal> {
         match route {
-            Route::Purchase(token) => self.purchase(caller, token).await,
+            Route::Purchase(_) => unreachable!("`handle` takes purchases itself"),
             Route::Challenge(offer) => self.challenge(caller, offer).await,
             Route::Token(offer) => self.token(caller, offer, body).await,
             Route::Offers => self.offers(caller, reply::read_query(&head.uri)?).await,

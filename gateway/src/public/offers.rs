@@ -8,8 +8,8 @@ use flashgate_core::{
     Label, OfferId, VariantId,
     ledger::Page,
     money::Currency,
-    offer::{Admission, Captcha, Offer, Status},
-    stock::Reading,
+    offer::{Admission, Captcha, Offer},
+    stock::{Phase, Reading},
 };
 use futures_util::future::join_all;
 use jiff::{SignedDuration, Timestamp};
@@ -57,13 +57,6 @@ struct PublicVariant<'a> {
 
 fn render(offer: &Offer, reading: Option<&Reading>, now: Timestamp) -> Bytes {
     let sale = &offer.sale;
-    let by_our_clock = match offer.status {
-        _ if now >= sale.closes => "closed",
-        Status::Closed => "closed",
-        Status::Paused => "paused",
-        Status::Active if now < sale.opens => "upcoming",
-        Status::Active => "open",
-    };
     let variants = offer.variants().map(|(slot, variant)| PublicVariant {
         id: &variant.id,
         available: reading.map(|reading| reading.available(slot)),
@@ -74,7 +67,7 @@ fn render(offer: &Offer, reading: Option<&Reading>, now: Timestamp) -> Bytes {
         price: sale.price.decimal(),
         price_minor: sale.price.amount_minor,
         currency: sale.price.currency,
-        state: reading.map_or(by_our_clock, Reading::state),
+        state: reading.map_or(Phase::by_our_clock(offer, now).state(), Reading::state),
         available: reading.map(Reading::total_available),
         per_buyer: sale.per_buyer,
         opens: sale.opens,
@@ -102,7 +95,7 @@ impl Desk {
     }
 
     pub(super) async fn offers(&self, caller: &Caller<'_>, query: Query) -> Result<Reply, Refusal> {
-        let gates = self.node.catalog.all();
+        let gates = self.node.catalog.live();
         let start = gates.partition_point(|gate| Some(gate.offer.id()) <= query.after.as_ref());
         let cutoff = caller.time - LISTED_AFTER_CLOSE;
         let listed = gates[start..]

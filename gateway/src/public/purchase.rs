@@ -78,8 +78,9 @@ impl Desk {
                 Err(Code::NotEligible.because("Too many of this buyer's holds have lapsed."))
             }
             Verdict::TooSoon => return Err(Code::Busy.into()),
+            // Not remembered, since an unblocking takes effect at once.
             Verdict::Declined if node.catalog.is_blocked(token.buyer) => {
-                Err(Code::NotEligible.into())
+                return Err(Code::NotEligible.into());
             }
             Verdict::Declined => match ruling.obstacle.unwrap_or(Code::Busy.into()) {
                 passing if passing.code.is_worth_retrying() => return Err(passing),

@@ -75,3 +75,11 @@ async fn a_number_without_quotes_is_read_as_it_is_written() {
     assert_eq!(shoe["price_minor"], 129_990);
     assert_eq!(shoe["variants"][0]["id"], "10.10");
 }
+
+#[tokio::test]
+async fn metadata_that_would_not_read_back_is_refused() {
+    let (_shop, node) = on_sale("stock = 1").await;
+    let offer = sale("phone", "stock = 1\nmetadata = { '$serde_json::private::RawValue' = 1 }");
+
+    assert_says(&node.try_apply(&offer).failure(), &["sale[0].metadata", "cannot use"]);
+}

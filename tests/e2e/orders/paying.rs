@@ -126,3 +126,15 @@ async fn a_free_order_is_paid_when_recorded(database: Database) {
     assert_eq!((&order["state"], &order["pay_by"]), (&json!("paid"), &json!(null)));
     till.await_stock([1, 0, 1, 0]).await;
 }
+
+#[tokio::test]
+async fn a_free_order_among_those_of_a_payment_is_among_its_paid() {
+    let till = Till::in_role(Database::Sqlite, "all", "stock = 1").await;
+    till.node.apply(&crate::support::sale("gift", "stock = 1\nprice = '0'"));
+    let (phone, gift) =
+        (till.hold("ann").await, till.shop.buyer("ann").win(&till.node, "gift").await);
+
+    let receipt = till.node.admin_post("payments", &notice(&[&phone, &gift], "tx-1", PRICE)).await;
+
+    assert_eq!(receipt["paid"], json!([phone, gift]));
+}

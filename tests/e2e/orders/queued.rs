@@ -84,3 +84,15 @@ async fn among_very_many_offers_a_list_owns_up_to_gaps_and_one_offers_has_none()
     let list = ann.get(&other, "/v1/orders?offer=phone").await;
     assert_eq!((column(&list["items"], "id"), &list["complete"]), (vec![order], &json!(true)));
 }
+
+#[tokio::test]
+async fn a_list_is_not_called_complete_while_the_offer_awaits_its_rebuild() {
+    let (till, order) = with_a_queued_order(Database::Sqlite).await;
+    let buyers: Vec<String> = till.shop.ask_redis(&["KEYS", "*:buyers"]).await;
+    till.shop.ask_redis::<()>(&["DEL", &buyers[0]]).await;
+    let ann = till.shop.buyer("ann");
+
+    assert_eq!(ann.get(&till.node, "/v1/orders").await["complete"], false);
+    let one = ann.request(&till.node, Method::GET, &format!("/v1/orders/{order}"));
+    assert_eq!(Reply::to(one).await.outcome(), (503, "unavailable"));
+}

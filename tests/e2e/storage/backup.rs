@@ -98,3 +98,24 @@ async fn a_backup_overwrites_nothing_and_a_damaged_one_replaces_nothing() {
     let node = shop.serve("all").await;
     assert_eq!(node.recorded("phone").await["state"], "open");
 }
+
+#[tokio::test]
+async fn a_restored_ledger_does_not_take_over_what_redis_did_after_the_backup() {
+    let shop = Installation::new(Database::Sqlite).await;
+    let (mut edge, file) = (shop.serve("edge").await, shop.scratch("db"));
+    let mut worker = shop.serve("worker").await;
+    edge.apply(&rehearsal("phone", 1));
+    let order = edge.buy(&edge.paths("phone", 1)[0]).await.field("order_id");
+    edge.recorded("phone").await;
+    worker.process.end_with(Signal::TERM).await;
+    run(&shop, "backup", &file).success();
+    edge.admin_post(&format!("orders/{order}/cancel"), &json!({})).await;
+    edge.process.end_with(Signal::TERM).await;
+
+    run(&shop, "restore", &file).success();
+    let node = shop.serve("all").await;
+
+    node.audit().await;
+    let summary = node.recorded("phone").await;
+    assert_eq!((&summary["held"], &summary["available"]), (&json!(1), &json!(0)));
+}

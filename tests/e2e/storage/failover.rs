@@ -164,3 +164,24 @@ async fn a_redis_that_has_lost_nothing_sells_again_without_a_rebuild() {
     assert_eq!(edge.buy(&paths[2]).await.outcome(), (409, "sold_out"));
     assert_eq!(worker.metric("flashgate_rebuilds_total", &[]).await, 0.0);
 }
+
+#[tokio::test]
+async fn a_rebuild_cannot_be_finished_on_a_server_that_may_have_lost_its_pages() {
+    let mut redis = Redis::start().await;
+    let run = async |redis: &Redis, script: &str, arg: &str| {
+        redis
+            .ask::<Option<u8>>(&[
+                "EVAL", script, "4", "state", "buyers", "queue", "winners", "me", arg,
+            ])
+            .await
+    };
+    let state = r#"{"epoch": 2, "terms": {}, "left": [1], "orders": 0, "server": true}"#;
+    assert_eq!(run(&redis, flashgate_lua::FENCE, "0").await, Some(1));
+    redis.ask::<()>(&["SAVE"]).await;
+
+    redis.restart().await;
+
+    assert_eq!(run(&redis, flashgate_lua::REOPEN, state).await, None);
+    assert_eq!(run(&redis, flashgate_lua::FENCE, "0").await, Some(1));
+    assert_eq!(run(&redis, flashgate_lua::REOPEN, state).await, Some(1));
+}

@@ -2,7 +2,7 @@
 
 use super::{buy_all, rehearsal};
 use crate::support::{
-    Certificates, Database, Flavour, Installation, Link, Proxy, Redis, Run, until,
+    Certificates, Cluster, Database, Flavour, Installation, Link, Proxy, Redis, Run, until,
 };
 
 async fn refusal_of(url: String) -> String {
@@ -122,4 +122,21 @@ async fn a_full_redis_takes_no_half_of_a_batch_and_sells_again_with_room() {
     shop.ask_redis::<()>(&["CONFIG", "SET", "maxmemory", "0"]).await;
 
     assert_eq!(buy_all(&node, &paths).await, 5);
+}
+
+#[tokio::test]
+async fn one_evicting_replica_is_enough_to_refuse_a_cluster() {
+    let cluster = Cluster::start(&Flavour::default()).await;
+    cluster.nodes[5].ask::<()>(&["CONFIG", "SET", "maxmemory-policy", "allkeys-lfu"]).await;
+    // A replica is listed once it has been sent something.
+    let port = cluster.nodes[5].port;
+    for node in &cluster.nodes {
+        let lists_it = async || {
+            format!("{:?}", node.ask::<redis::Value>(&["CLUSTER", "SLOTS"]).await)
+                .contains(&format!("int({port})"))
+        };
+        until("the replica is listed", lists_it).await;
+    }
+
+    assert!(refusal_of(cluster.url()).await.contains("allkeys-lfu"));
 }

@@ -100,6 +100,7 @@ CREATE TABLE funnel (
     requests BIGINT NOT NULL,
     PRIMARY KEY (offer, second, name)
 ) {clustered};
+CREATE INDEX funnel_by_second ON funnel (second);
 
 CREATE TABLE set_aside (
     offer {key} NOT NULL,
