@@ -1,7 +1,7 @@
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .DEFAULT_GOAL := help
-.PHONY: help run test bench fuzz lint lint-tools lint-rust lint-lua lint-shell lint-python
+.PHONY: help run test faults bench fuzz lint lint-tools lint-rust lint-lua lint-shell lint-python
 # Two installs at once would fight over the package manager's lock.
 .NOTPARALLEL:
 
@@ -25,6 +25,10 @@ run: ## Build Flashgate and start the demo on loopback
 test: ## Run every test
 	@scripts/install build test
 	cargo test --workspace --locked
+
+faults: ## Sell through 1,000 injected faults and check the promises; takes SEED=... and FAULTS=...
+	@scripts/install build test
+	SEED=$(SEED) FAULTS=$(FAULTS) cargo test --locked --test e2e -- --ignored --nocapture --exact faults::the_long_run
 
 bench: ## Measure Flashgate beside nginx with Lua; options go in ARGS="..."
 	@scripts/install build run bench

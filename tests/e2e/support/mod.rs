@@ -2,7 +2,9 @@
 
 mod buyer;
 mod certificates;
+mod clock;
 mod cluster;
+mod disk;
 mod http;
 mod installation;
 mod node;
@@ -16,7 +18,9 @@ use std::time::Duration;
 
 pub use buyer::{Buyer, solve};
 pub use certificates::Certificates;
+pub use clock::Clock;
 pub use cluster::Cluster;
+pub use disk::Disk;
 pub use http::{Reply, client};
 pub use installation::{Database, Installation, Run, sale};
 pub use node::Node;

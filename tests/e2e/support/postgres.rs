@@ -5,7 +5,7 @@ use std::{
     process::Command,
 };
 
-use rustix::process::{Signal, geteuid};
+use rustix::process::{Pid, Signal, geteuid, kill_process};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor};
 use tempfile::TempDir;
 
@@ -78,6 +78,28 @@ impl Postgres {
     /// As a crash would: with no checkpoint, and no goodbye to its clients.
     pub async fn crash(&mut self) {
         self.process.take().unwrap().end_with(Signal::QUIT).await;
+    }
+
+    /// Stops the server and each of its backends, and returns them all.
+    pub fn freeze(&self) -> Vec<Pid> {
+        let server = self.process.as_ref().unwrap();
+        server.signal(Signal::STOP);
+        let mut family = server.children();
+        family.iter().for_each(|&backend| _ = kill_process(backend, Signal::STOP));
+        family.push(server.pid());
+        family
+    }
+
+    /// `kill -9` of the server and each of its backends.
+    pub async fn kill(&mut self) {
+        let family = self.freeze();
+        family.iter().for_each(|&pid| _ = kill_process(pid, Signal::KILL));
+        self.process = None;
+        // A new server refuses to start while any of them has the old one's shared memory.
+        let has_memory = |pid: &Pid| {
+            fs::read(format!("/proc/{}/maps", pid.as_raw_pid())).is_ok_and(|maps| !maps.is_empty())
+        };
+        until("the backends are gone", async || !family.iter().any(has_memory)).await;
     }
 
     pub async fn restart(&mut self) {

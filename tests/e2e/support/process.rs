@@ -36,6 +36,16 @@ impl Process {
         Pid::from_child(&self.child)
     }
 
+    pub fn children(&self) -> Vec<Pid> {
+        let child = |entry: fs::DirEntry| {
+            let stat = fs::read_to_string(entry.path().join("stat")).ok()?;
+            let parent = stat.rsplit_once(") ")?.1.split(' ').nth(1)?;
+            (parent.parse() == Ok(self.child.id())).then_some(())?;
+            Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)
+        };
+        fs::read_dir("/proc").unwrap().flatten().filter_map(child).collect()
+    }
+
     pub fn log(&self) -> String {
         fs::read_to_string(&self.log).unwrap_or_default()
     }

@@ -68,6 +68,11 @@ impl Redis {
         self.await_answer().await;
     }
 
+    /// Makes the next [`Self::restart`] come back empty.
+    pub fn discard_save(&self) {
+        let _ = fs::remove_file(self.dir.path().join("dump.rdb"));
+    }
+
     /// Without TLS.
     pub fn url(&self) -> String {
         format!("redis://{}127.0.0.1:{}", self.flavour.login(), self.port)
