@@ -7,6 +7,7 @@ use sqlx::{
 };
 use tokio::time::timeout;
 
+use super::sql::BRIEF;
 use crate::{Error, Result};
 
 /// How long a connection may take over a ping, and may lie idle before it needs one.
@@ -50,7 +51,7 @@ impl Dialect {
         let pool = |size, writes| {
             AnyPoolOptions::new()
                 .max_connections(size)
-                .acquire_timeout(Duration::from_secs(5))
+                .acquire_timeout(if self.is_remote() { BRIEF } else { Duration::from_secs(5) })
                 .test_before_acquire(false)
                 .after_connect(move |db, _| {
                     Box::pin(async move { db.execute(self.session(writes)).await.map(drop) })
@@ -88,7 +89,7 @@ impl Dialect {
             Self::Sqlite => "PRAGMA query_only = ON; PRAGMA cache_size = -4096",
             Self::Postgres => {
                 "SET synchronous_commit = on; SET default_transaction_isolation = 'read committed';
-                 SET lock_timeout = '4s'; SET idle_in_transaction_session_timeout = '3s';
+                 SET lock_timeout = '2500ms'; SET idle_in_transaction_session_timeout = '2s';
                  SET enable_seqscan = off; SET jit = off; SET client_min_messages = warning"
             }
         }

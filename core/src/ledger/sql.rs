@@ -17,7 +17,7 @@ use super::dialect::Dialect;
 use crate::{BuyerId, Error, Label, OfferId, Result, Serial};
 
 /// After this, a connection counts as dead: one that the network swallows never fails by itself.
-pub(super) const BRIEF: Duration = Duration::from_secs(5);
+pub(super) const BRIEF: Duration = Duration::from_secs(3);
 /// For a statement that starts with `{slow}`, because its work grows with the ledger.
 const LONG: Duration = Duration::from_secs(600);
 
