@@ -89,7 +89,11 @@ impl Stock {
     }
 
     /// The same Redis over a connection of its own, driven by the runtime that first uses it.
+    /// A Cluster's stays shared, since each would need a time-out of its own to find a new master.
     pub fn fork(&self) -> Self {
+        if let Server::Cluster(..) = self.link.server() {
+            return self.clone();
+        }
         Self { link: Link::new(self.link.server().clone()), ..*self }
     }
 
