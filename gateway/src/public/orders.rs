@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Caller, Desk};
 use crate::{
-    Code, Refusal,
+    Code, Node, Refusal,
+    admission::Gate,
     reply::{self, Reply},
 };
 
@@ -77,6 +78,14 @@ impl From<Order> for Own {
     }
 }
 
+/// An order can be won on another node before this one has heard of its offer.
+async fn gate(node: &Node, offer: &OfferId) -> flashgate_core::Result<Arc<Gate>> {
+    match node.catalog.gate(offer) {
+        Some(gate) => Ok(gate),
+        None => node.known(offer).await,
+    }
+}
+
 impl Desk {
     pub(super) async fn orders(
         &self,
@@ -87,7 +96,7 @@ impl Desk {
         let Query { offer: only, after } = reply::read_query(uri)?;
         self.behind(async move {
             let gates = match &only {
-                Some(offer) => Arc::new(vec![node.catalog.gate(offer).ok_or(Code::NotFound)?]),
+                Some(offer) => Arc::new(vec![gate(&node, offer).await?]),
                 None => node.catalog.live(),
             };
             // Of too many, those where this node has seen a queue are the likeliest.
@@ -110,8 +119,8 @@ impl Desk {
     ) -> Result<Reply, Refusal> {
         let (buyer, node, now) = (self.buyer(caller)?, self.node.clone(), caller.time);
         let id: OrderId = id.parse().map_err(|_| Code::NotFound)?;
-        let gate = node.catalog.gate(&id.offer).ok_or(Code::NotFound)?;
         self.behind(async move {
+            let gate = gate(&node, &id.offer).await?;
             let order = node
                 .engine
                 .order_of(&buyer, &gate.offer, id.serial)

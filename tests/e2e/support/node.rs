@@ -103,14 +103,6 @@ impl Node {
             .collect()
     }
 
-    /// Waits until this node has heard of an offer that was applied through another.
-    pub async fn await_offer(&self, offer: &str) {
-        until("the node knows the offer", async || {
-            self.get(&format!("/v1/offers/{offer}")).await.status == 200
-        })
-        .await;
-    }
-
     /// The operator's figures for an offer, once nothing is queued.
     pub async fn recorded(&self, offer: &str) -> Reply {
         let summary = async || {
