@@ -26,7 +26,7 @@ const LONGEST_RECOVERY: Duration = Duration::from_secs(5);
 
 /// `make faults`
 #[test]
-#[ignore = "takes about 20 minutes"]
+#[ignore = "takes about 15 minutes"]
 fn the_long_run() {
     let number = |name| {
         let text = env::var(name).ok().filter(|text| !text.is_empty())?;

@@ -119,3 +119,17 @@ async fn a_restored_ledger_does_not_take_over_what_redis_did_after_the_backup() 
     let summary = node.recorded("phone").await;
     assert_eq!((&summary["held"], &summary["available"]), (&json!(1), &json!(0)));
 }
+
+#[tokio::test]
+async fn a_postgres_ledger_that_is_marked_as_restored_starts_paused_once() {
+    let shop = Installation::new(Database::Postgres).await;
+    shop.serve("all").await.apply(&rehearsal("phone", 1));
+    shop.ledger().await.execute("UPDATE installation SET restored = 1").await.unwrap();
+
+    let node = shop.serve("all").await;
+
+    let path = node.paths("phone", 1).remove(0);
+    assert_eq!(node.buy(&path).await.outcome(), (409, "paused"));
+    node.admin_post("offers/phone/resume", &json!({})).await;
+    assert!(shop.serve("edge").await.buy(&path).await.status < 300);
+}

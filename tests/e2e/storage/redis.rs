@@ -140,3 +140,22 @@ async fn one_evicting_replica_is_enough_to_refuse_a_cluster() {
 
     assert!(refusal_of(cluster.url()).await.contains("allkeys-lfu"));
 }
+
+#[tokio::test]
+async fn the_documented_rights_are_enough_for_a_sale() {
+    let manual = include_str!("../../../docs/storage.md");
+    let rights = manual.split('`').find(|code| code.starts_with("~flashgate:*")).unwrap();
+    let redis = Redis::with(&Flavour::default(), &format!("user app on >key {rights}\n")).await;
+    let url = format!("redis://app:key@127.0.0.1:{}/1", redis.port);
+    let shop = Installation::new(Database::Sqlite).await.set("REDIS__URL", url);
+    let node = shop.serve("all").await;
+    node.apply(&rehearsal("phone", 3));
+
+    assert_eq!(buy_all(&node, &node.paths("phone", 5)).await, 3);
+
+    assert_eq!(node.recorded("phone").await["orders"], 3);
+    assert_eq!(node.metric("flashgate_storage_up", &[]).await, 2.0);
+    node.audit().await;
+    let denied: Vec<redis::Value> = redis.ask(&["ACL", "LOG"]).await;
+    assert_eq!(denied, []);
+}
